@@ -1,0 +1,12 @@
+/* Ctrl-C as a flag. The shell's signal handler raises it; anything slow polls it and gives up
+ * with ERROR_INTERRUPTED. */
+#pragma once
+
+#include "base/error.h"
+
+void interrupt_raise(void); /* safe in a signal handler */
+void interrupt_clear(void);
+bool interrupt_pending(void);
+
+/* False, with the error set, when an interrupt is pending. */
+bool interrupt_check(Error *error);

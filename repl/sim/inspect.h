@@ -1,0 +1,32 @@
+/* Looking into a warp from inside an observer's hook, as a debugger would. */
+#pragma once
+
+#include "sim/events.h"
+
+/* One call of a function. */
+typedef struct SimFrame SimFrame;
+
+typedef struct {
+    const SimFrame *frame;
+    const PtxFunction *function;
+    uint32_t instruction; /* the one that runs now or next; in a caller, the call */
+    uint32_t site;
+} SimCall;
+
+/* Fills `calls`, innermost first, and returns how many; 0 once the lane has exited. */
+size_t sim_call_stack(const SimWarp *warp, uint32_t lane, SimCall *calls, size_t capacity);
+
+typedef enum { LANE_RUNNING, LANE_WAITING, LANE_AT_BARRIER, LANE_EXITED } LaneState;
+
+LaneState sim_lane_state(const SimWarp *warp, uint32_t lane);
+
+/* Copies `size` bytes of a variable. False if nothing has written them (in a checked launch), or
+ * if they cannot be reached. */
+bool sim_read_place(const SimWarp *warp, uint32_t lane, const SimFrame *frame,
+                    const DebugPlace *place, void *out, size_t size);
+
+/* The same through a generic pointer. */
+bool sim_read_memory(const SimWarp *warp, uint32_t lane, uint64_t address, void *out, size_t size);
+
+/* The region that a generic pointer is in or near, or NULL. */
+const SimRegion *sim_region_at(const SimWarp *warp, uint64_t address);

@@ -1,0 +1,38 @@
+/* CUDA C++ to units, by nvcc and through a cache on disk. The caller releases each unit that is
+ * returned. Failures are ERROR_COMPILE, with nvcc's messages against the user's file; ERROR_FILE;
+ * ERROR_LIMIT, for time; and ERROR_INTERRUPTED. */
+#pragma once
+
+#include "compile/unit.h"
+
+typedef struct Compiler Compiler;
+
+/* Touches no file: nvcc and the cache are looked for when first needed. */
+Compiler *compiler_new(void);
+void compiler_free(Compiler *compiler); /* accepts NULL; its units outlive it */
+
+typedef struct {
+    const char *nvcc;    /* its path; NULL if there is none */
+    const char *version; /* "13.0.88"; NULL if it does not run */
+    const char *cache;   /* the folder; NULL if none can be written */
+} CompilerSetup;
+
+/* For `device`. The strings are the compiler's. */
+CompilerSetup compiler_setup(Compiler *compiler);
+
+/* `shown` is the name for messages; NULL for `path` itself. */
+Unit *compile_file(Compiler *compiler, const char *path, const char *shown, Error *error);
+/* Its quoted includes are looked for in `folder`, if not NULL, and then among the built-in ones. */
+Unit *compile_text(Compiler *compiler, const char *shown, const char *text, const char *folder,
+                   Error *error);
+/* A built-in file, such as "kernels/add.cu". Needs no toolkit, and is parsed only once. */
+Unit *compile_builtin(Compiler *compiler, const char *path, Error *error);
+
+/* The instance `name`, such as "flip<16>", of one of the unit's templates. It is compiled on first
+ * use into a unit of its own, which `unit` keeps alive; the two have the same variables' names. */
+const Kernel *compile_instance(Compiler *compiler, Unit *unit, const char *name, Error *error);
+
+/* The optimised build as machine code for `architecture` (90 for sm_90), for a driver that is too
+ * old for the PTX. The unit keeps the bytes. */
+const void *compile_cubin(Compiler *compiler, Unit *unit, unsigned architecture, size_t *size,
+                          Error *error);

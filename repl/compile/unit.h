@@ -1,0 +1,66 @@
+/* One compiled source file: its two builds, and the kernels in them. A unit never changes, and
+ * everything that it hands out lives as long as it does. */
+#pragma once
+
+#include "ptx/ptx.h"
+
+typedef struct Unit Unit;
+
+typedef enum {
+    BUILD_CHECKED,   /* -G: for findings, the map, `who` and `thread` */
+    BUILD_OPTIMISED, /* -lineinfo: for the GPU, `profile` and unchecked runs */
+    BUILD_COUNT
+} Build;
+
+typedef struct {
+    const char *name;      /* "argument 2" where the source gives none */
+    const DebugType *type; /* never NULL */
+    uint32_t size, align;
+} KernelParameter;
+
+typedef struct {
+    Unit *unit;            /* retain it to keep the kernel */
+    const char *name;      /* "ns::flip<1>" */
+    const char *symbol;    /* mangled; the same in both builds */
+    const char *signature; /* "ns::flip<1>(const float *in, int n)" */
+    const KernelParameter *parameters;
+    size_t parameter_count;
+    const PtxFile *file;            /* where it is defined, with its text; NULL for a library's */
+    uint32_t line;                  /* of its name */
+    uint32_t first_line, last_line; /* the whole definition, with the comment above it */
+} Kernel;
+
+/* A __global__ template, which the file may or may not instantiate. */
+typedef struct {
+    const char *name;      /* "flip" */
+    const char *signature; /* "flip<int PAD>(float *x)" */
+    const PtxFile *file;
+    uint32_t line, first_line, last_line;
+} KernelTemplate;
+
+Unit *unit_retain(Unit *unit);
+void unit_release(Unit *unit); /* accepts NULL */
+
+const char *unit_name(const Unit *unit); /* as the user knows it: "mine.cu", "add.cu" */
+const char *unit_path(const Unit *unit); /* absolute; NULL if built in or compiled from text */
+const char *unit_source(const Unit *unit);
+bool unit_is_builtin(const Unit *unit);
+/* The compiler's warnings against the user's file, in whole lines; "" if there are none. */
+const char *unit_warnings(const Unit *unit);
+/* Whether the file or one of its own includes now has other contents, or is gone. Cheap. */
+bool unit_is_stale(const Unit *unit);
+
+/* In source order. */
+const Kernel *unit_kernels(const Unit *unit, size_t *count);
+const KernelTemplate *unit_templates(const Unit *unit, size_t *count);
+
+/* Ends in a NUL. */
+const char *unit_ptx(const Unit *unit, Build build);
+/* Parsed on first use. */
+const PtxModule *unit_module(Unit *unit, Build build, Error *error);
+
+const PtxFunction *kernel_function(const Kernel *kernel, Build build, Error *error);
+
+/* Whether `typed` can mean `name`, a kernel's. Namespaces and template arguments may be left off,
+ * and spaces and the suffixes of numbers do not count. */
+bool kernel_name_matches(const char *name, const char *typed);

@@ -1,0 +1,53 @@
+/* The kernels that a session can launch: the built-in ones, and those of the files it has loaded.
+ * A kernel or unit that it hands out is valid until its file is next loaded, unloaded or
+ * recompiled, which any look-up may do; retain the unit to keep it longer. */
+#pragma once
+
+#include "base/memory.h"
+#include "compile/compile.h"
+
+/* A zeroed one is empty; free(items) releases it. */
+typedef LIST(const Kernel *) KernelList;
+typedef LIST(const KernelTemplate *) TemplateList;
+typedef LIST(Unit *) UnitList;
+
+typedef enum {
+    KERNELS_ALL,     /* a loaded kernel hides a built-in of its name */
+    KERNELS_BUILTIN, /* what a built-in function sees */
+    KERNELS_LOADED,
+} KernelScope;
+
+typedef struct Registry Registry;
+
+Registry *registry_new(void);
+void registry_free(Registry *registry); /* accepts NULL */
+Compiler *registry_compiler(Registry *registry);
+
+/* Compiles a file and adds it. `shown` may be NULL. On failure nothing changes. */
+Unit *registry_load(Registry *registry, const char *path, const char *shown, Error *error);
+/* Retains a unit. It replaces an earlier load of its file, and hides the kernels of the same names
+ * from other files. Its __device__ variables start afresh. */
+void registry_add(Registry *registry, Unit *unit);
+/* Forgets a loaded kernel with all its overloads and instances, or a whole file by its name. */
+bool registry_unload(Registry *registry, const char *name, Error *error);
+void registry_unload_all(Registry *registry);
+
+/* Each appends, in the order of loading. Built-in kernels come last, and listing them parses their
+ * files: builtin_kernels gives their names alone. */
+void registry_list(Registry *registry, KernelScope scope, KernelList *kernels);
+void registry_list_templates(Registry *registry, TemplateList *templates);
+void registry_list_units(Registry *registry, UnitList *units);
+
+/* Appends what `name` may mean: overloads, and every instance of a template that is named without
+ * its arguments. Namespaces may be left off where the name is unique. A file that has changed is
+ * recompiled first, and an instance that a file lacks is compiled. Fails with ERROR_NAME, and no
+ * hint, if there is no such kernel. */
+bool registry_find(Registry *registry, const char *name, KernelScope scope, KernelList *kernels,
+                   Error *error);
+/* The unit that defines a kernel or template, or NULL. It recompiles nothing, so `edit` can find a
+ * file that no longer compiles. */
+Unit *registry_find_unit(Registry *registry, const char *name, KernelScope scope);
+
+/* The compiler's warnings from the recompilations that registry_find has done since the last call,
+ * or NULL. The caller frees them. */
+char *registry_take_warnings(Registry *registry);

@@ -1,0 +1,100 @@
+/* The interpreter of the shell's language. The statement is its unit: one that fails leaves the
+ * variables as they were, unless all that it did wrong was a finding that keeps its results.
+ * Matrices that it hands out are on the host. Errors come back with their place set. */
+#pragma once
+
+#include "lang/source.h"
+#include "lang/value.h"
+#include "launch/engine.h"
+
+typedef struct Lang Lang;
+
+/* The way out to commands and to the screen. Any callback may be NULL. */
+typedef struct {
+    void *state;
+    /* The name of command number `index`; NULL past the last. */
+    const char *(*command_name)(void *state, size_t index);
+    /* `arguments` runs from after the name to the end of the statement, without comments or blanks
+     * at either end. The command may call back into `lang`, in the scope where it stands. */
+    bool (*run_command)(void *state, Lang *lang, const char *name, Source arguments, Error *error);
+    /* The value of a bare expression. */
+    void (*show)(void *state, const Value *value);
+    /* The values of one `print`. */
+    void (*print)(void *state, const Value *values, size_t count);
+    /* A remark that is no result, such as the header that `read` skipped. */
+    void (*note)(void *state, const char *text);
+    /* The value of counter("name"), for the launch that `engine` has selected. */
+    bool (*counter)(void *state, Engine *engine, const char *name, uint64_t *value, Error *error);
+} LangHost;
+
+/* Cheap. Interpreters share nothing but what they are given here, so a second one is a scope that
+ * the user's variables and functions cannot reach. `host` is copied, and may be NULL. */
+Lang *lang_new(Engine *engine, const LangHost *host);
+void lang_free(Lang *lang); /* accepts NULL */
+
+Engine *lang_engine(const Lang *lang);
+const LangHost *lang_host(const Lang *lang);
+
+/* Runs statements until one fails. A launch's error finding is ERROR_FINDING. */
+bool lang_run(Lang *lang, Source source, Error *error);
+/* The same for a file, which may be nested only so deep. */
+bool lang_run_file(Lang *lang, const char *path, Error *error);
+/* Runs the first statement and moves `source->start` past it, even if it then fails. */
+bool lang_step(Lang *lang, Source *source, Error *error);
+/* Parses the first statement without running it. `statement` gets its stretch, which is empty if
+ * only blanks and comments are left, and `source->start` moves past it. */
+bool lang_skip(Lang *lang, Source *source, Source *statement, Error *error);
+
+typedef enum {
+    INPUT_COMPLETE,   /* or wrong in a way that more lines cannot mend */
+    INPUT_MAY_GO_ON,  /* it ends in an `if`, which an `else` may follow */
+    INPUT_UNFINISHED, /* a bracket is open, or an operand is missing */
+} InputState;
+
+/* Whether the first statement is all there. `length` gets the bytes up to its end. */
+InputState lang_input_state(Lang *lang, Source source, size_t *length);
+
+/* Evaluates a source that is one expression, as a statement of its own. The caller frees `value`,
+ * which is never VALUE_NONE. */
+bool lang_evaluate(Lang *lang, Source source, Value *value, Error *error);
+/* The same for the expression that the source starts with; `source->start` moves past it. */
+bool lang_evaluate_first(Lang *lang, Source *source, Value *value, Error *error);
+/* Calls a function as a statement of its own. The arguments are borrowed. */
+bool lang_call(Lang *lang, const char *name, const Value *arguments, size_t count, Value *result,
+               Error *error);
+
+/* Variables, in the scope of the running statement. */
+
+/* NULL if it is not set. Valid until the variable next changes. */
+const Value *lang_get(Lang *lang, const char *name);
+/* Takes the value. VALUE_NONE removes the variable. */
+void lang_set(Lang *lang, const char *name, Value value);
+/* Whether a variable or a function could have this name. */
+bool lang_is_name(const char *name);
+/* Removes every global variable and every function of the user's. */
+void lang_clear(Lang *lang);
+
+/* A zeroed one is empty; free(items) releases it. The names live as long as the interpreter. */
+typedef struct {
+    const char **items;
+    size_t count, capacity;
+} NameList;
+
+typedef enum {
+    NAMES_VARIABLES,  /* the global ones */
+    NAMES_FUNCTIONS,  /* the user's */
+    NAMES_ALGORITHMS, /* the public functions of the built-in .warp files, NAME_rungs aside */
+    NAMES_NATIVES,    /* the functions that are written in C */
+    NAMES_KEYWORDS,
+} NameKind;
+
+/* Appends them, sorted. */
+void lang_names(Lang *lang, NameKind kind, NameList *names);
+
+/* The `def` that a call of `name` would run: the user's, or else a built-in one. False if there is
+ * none. Running the user's again restores it. Valid until the function is next defined. */
+bool lang_function_source(Lang *lang, const char *name, Source *source);
+
+/* The seed of `rand` and `bits`. Setting it starts their numbers afresh. */
+uint64_t lang_seed(const Lang *lang);
+void lang_set_seed(Lang *lang, uint64_t seed);

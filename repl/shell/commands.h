@@ -1,0 +1,29 @@
+/* The handlers of the command table, by the file that holds them. */
+#pragma once
+
+#include "shell/command.h"
+
+/* command_help.c */
+bool command_help(Call *call, Error *error);
+
+/* command_session.c */
+bool command_vars(Call *call, Error *error);
+bool command_history(Call *call, Error *error);
+bool command_run(Call *call, Error *error);
+bool command_quit(Call *call, Error *error);
+
+/* command_set.c */
+bool command_set(Call *call, Error *error);
+
+/* command_load.c */
+bool command_load(Call *call, Error *error);
+bool command_unload(Call *call, Error *error);
+bool command_kernels(Call *call, Error *error);
+
+/* command_edit.c */
+bool command_edit(Call *call, Error *error);
+bool command_new(Call *call, Error *error);
+
+/* command_source.c */
+bool command_source(Call *call, Error *error);
+bool command_ptx(Call *call, Error *error);

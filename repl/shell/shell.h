@@ -1,0 +1,57 @@
+/* A session: an engine, an interpreter and their output, joined by the command table. */
+#pragma once
+
+#include "lang/lang.h"
+#include "shell/output.h"
+
+#define WARPSH_VERSION "0.1"
+
+typedef struct Shell Shell;
+
+/* What leads the user between prompts, as a paused lesson does. Any member may be NULL. */
+typedef struct {
+    void *state;
+    /* What the prompt shows before its ">" in place of "warp"; NULL for that. */
+    const char *(*prompt)(void *state);
+    /* Enter on an empty line, at a terminal. */
+    bool (*on_empty_line)(void *state, Shell *shell, Error *error);
+    /* Called when the shell is freed. */
+    void (*free)(void *state);
+} ShellGuide;
+
+struct Shell {
+    Engine *engine;
+    Lang *lang;
+    Output *out;
+    ShellGuide guide;
+    bool is_interactive; /* a person types at the prompt */
+    bool wants_to_quit;  /* `quit` sets it, then fails with ERROR_INTERRUPTED to unwind */
+    char *last_file;     /* the CUDA file last loaded or tried, for a bare `edit`; may be NULL */
+};
+
+typedef struct {
+    Backend backend;
+    bool json, no_color;
+} ShellOptions;
+
+Shell *shell_new(const ShellOptions *options);
+void shell_free(Shell *shell);
+
+/* Makes another engine's launches print as the session's own do. */
+void shell_watch_engine(Shell *shell, Engine *engine);
+
+/* Shows the error, if there is one, clears it, and returns the exit status that it stands for. */
+int shell_report(Shell *shell, Error *error);
+
+/* Reads standard input to its end and returns the exit status: at a terminal with readline, where
+ * failures end nothing; else as a script. */
+int shell_read_input(Shell *shell);
+
+/* Compiles a CUDA file as `load` does, and lists its kernels. */
+bool shell_load(Shell *shell, Engine *engine, const char *path, Error *error);
+/* Opens a file in the user's editor, at `line` unless that is 0, and waits. */
+bool shell_edit(Shell *shell, const char *path, uint32_t line, Error *error);
+
+/* What `warpsh NAME ...` runs: a row of SUBCOMMANDS in main.c. `arguments` come after NAME, with
+ * the options that every call takes removed. It returns the exit status. */
+typedef int Subcommand(Shell *shell, int count, char **arguments);

@@ -18,7 +18,7 @@ typedef struct {
     bool checks;
     uint64_t steps; /* instructions that one warp may run */
     SimOrder order; /* any but ORDER_FORWARD selects the simulator */
-    uint64_t seed;  /* for ORDER_RANDOM */
+    uint64_t seed;  /* for ORDER_RANDOM; each such launch moves it on */
 } EngineSettings;
 
 /* A statement's launches, taken together. */
@@ -72,6 +72,8 @@ bool engine_end(Engine *engine, bool keep, Error *error);
 /* Brings back all that is on the GPU, and announces the summary of the launches so far: for the
  * summary to come before the statement's value is printed. */
 bool engine_settle(Engine *engine, Error *error);
+/* The folded findings of the innermost open statement so far; never NULL. */
+const Report *engine_report(const Engine *engine);
 
 /* True if the launch ran to its end, even with a `race` or `uninitialized` in its report. After
  * false the statement must be undone: the error is a refusal (see `blame`, which may be NULL),

@@ -59,6 +59,9 @@ typedef struct {
     bool is_parameter;
     const DebugPlace *places;
     size_t place_count;
+    uint32_t inline_depth; /* 0 for the function's own, 1 for one of a function inlined there... */
+    bool is_constant;      /* it has no place, and `constant` holds its bits */
+    uint64_t constant;
 } DebugVariable;
 
 /* Whether the byte at `offset` of an array of `type` may rightly stay unwritten: padding, or a

@@ -38,6 +38,7 @@ typedef struct {
     uint32_t size;   /* 8, or 1 for one masked byte of it */
     uint32_t shift;  /* which bits that byte takes */
     bool is_function;
+    bool is_generic; /* written generic(target) */
     uint32_t target; /* a symbol or a function */
     int64_t addend;
 } PtxRelocation;

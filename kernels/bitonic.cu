@@ -20,7 +20,7 @@ __device__ void order_pair(Key *keys, Index n, Index pair, long k, Index j)
 {
     Index i = 2 * pair - (pair & (j - 1));
     Index partner = j == k / 2 ? i ^ (2 * j - 1) : i ^ j;
-    if (partner < n)
+    if (partner < n && keys[i] > keys[partner])
         order(keys[i], keys[partner]);
 }
 

@@ -12,11 +12,10 @@ using Key = unsigned long long;
 
 constexpr Key PADDING = ~0ull;
 
+// Leaves the smaller key in `first`. The XORs find the other without a second comparison.
 __device__ inline void order(Key &first, Key &second)
 {
     Key a = first, b = second;
-    if (a > b) {
-        first = b;
-        second = a;
-    }
+    first = a < b ? a : b;
+    second = a ^ b ^ first;
 }

@@ -66,6 +66,22 @@ __global__ void maxsquare_answer(const Square *best, int *answer, int cols)
     answer[2] = corner_of(*best) % cols;
 }
 
+// diagonal: a side depends only on the one before it on its diagonal. A thread that walks a
+// diagonal waits for nobody, so one launch replaces a launch a row, and the reduction too.
+__global__ void maxsquare_diagonal(const int *down, const int *across, Square *best, int rows,
+                                   int cols)
+{
+    long shift = (long)blockIdx.x * blockDim.x + threadIdx.x - (rows - 1); // col - row
+    int side = 0;
+    Square mine = 0;
+    for (long row = max(0L, -shift); row < min((long)rows, cols - shift); row++) {
+        long i = row * cols + row + shift;
+        side = min(min(down[i], across[i]), side + 1);
+        mine = max(mine, square_ending_at(i, side, cols));
+    }
+    atomicMax(best, mine);
+}
+
 // coalesced: a warp walks along each row, 32 neighbouring elements at a time. A ballot shows each
 // lane where the zeros before it are. Needs blocks of whole warps.
 __global__ void maxsquare_across_warp(const int *m, int *across, int rows, int cols)
@@ -83,20 +99,4 @@ __global__ void maxsquare_across_warp(const int *m, int *across, int rows, int c
             across[row * cols + col] = run;
         carried = __shfl_sync(0xffffffff, run, 31);
     }
-}
-
-// diagonal: a side depends only on the one before it on its diagonal. A thread that walks a
-// diagonal waits for nobody, so one launch replaces a launch a row, and the reduction too.
-__global__ void maxsquare_diagonal(const int *down, const int *across, Square *best, int rows,
-                                   int cols)
-{
-    long shift = (long)blockIdx.x * blockDim.x + threadIdx.x - (rows - 1); // col - row
-    int side = 0;
-    Square mine = 0;
-    for (long row = max(0L, -shift); row < min((long)rows, cols - shift); row++) {
-        long i = row * cols + row + shift;
-        side = min(min(down[i], across[i]), side + 1);
-        mine = max(mine, square_ending_at(i, side, cols));
-    }
-    atomicMax(best, mine);
 }

@@ -60,22 +60,45 @@ __device__ Search search_after(const Search *history, int steps, int limit)
     return {last.side, max(last.side, side_to_try(last) - 1), last.flipped};
 }
 
-// The 64 bits that start `shift` bits after the start of word i.
-__device__ Word bits_at(const Word *bits, long words, long i, unsigned shift)
+// The words of the rows in which a square of this side can start. No others are kept up to date.
+__device__ int words_for(int side, int rows, int pitch)
 {
-    i += shift / 64;
-    Word low = i < words ? bits[i] : 0;
-    Word high = i + 1 < words ? bits[i + 1] : 0;
-    return low >> shift % 64 | high << 1 << (63 - shift % 64);
+    return (rows - side + 1) * pitch;
 }
 
-// One step of the search: from the corners of one side's squares, those of a larger side.
-__global__ void maxsquare_grow(Word *bits, Word *spare, long words, int pitch, Search *history,
+// The 64 bits that start d bits into word i.
+__device__ Word bits_at(const Word *__restrict__ bits, int words, int i, int d)
+{
+    i += d >> 6;
+    Word low = i < words ? bits[i] : 0;
+    Word high = i + 1 < words ? bits[i + 1] : 0;
+    return low >> (d & 63) | high << 1 << (63 - (d & 63));
+}
+
+// From the corners of the squares of one side, those of side + d. True if this thread found any.
+__device__ bool grow(const Word *__restrict__ from, Word *__restrict__ to, int rows, int pitch,
+                     int side, int d)
+{
+    int words = words_for(side, rows, pitch);
+    Word any = 0;
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < words_for(side + d, rows, pitch);
+         i += gridDim.x * blockDim.x) {
+        int below = i + d * pitch;
+        Word corners = from[i];
+        if (corners)
+            corners &= from[below] & bits_at(from, words, i, d) & bits_at(from, words, below, d);
+        to[i] = corners;
+        any |= corners;
+    }
+    return any != 0;
+}
+
+// One step of the search. Once the side is known, the steps that are left do nothing.
+__global__ void maxsquare_grow(Word *bits, Word *spare, int rows, int pitch, Search *history,
                                int step, int limit)
 {
     Search search = search_after(history, step, limit);
-    long first = (long)blockIdx.x * blockDim.x + threadIdx.x;
-    if (first == 0) {
+    if (blockIdx.x == 0 && threadIdx.x == 0) {
         history[step].side = search.side;
         history[step].limit = search.limit;
         history[step].flipped = search.flipped;
@@ -83,37 +106,29 @@ __global__ void maxsquare_grow(Word *bits, Word *spare, long words, int pitch, S
     int d = side_to_try(search) - search.side;
     if (d == 0)
         return;
-
-    const Word *from = search.flipped ? spare : bits;
-    Word *to = search.flipped ? bits : spare;
-    bool found = false;
-    for (long i = first; i < words; i += gridDim.x * blockDim.x) {
-        long below = i + (long)d * pitch;
-        Word corners = from[i];
-        if (corners)
-            corners &= bits_at(from, words, i, d) & bits_at(from, words, below, 0) &
-                       bits_at(from, words, below, d);
-        to[i] = corners;
-        found |= corners != 0;
-    }
+    bool found = grow(search.flipped ? spare : bits, search.flipped ? bits : spare, rows, pitch,
+                      search.side, d);
     if (__syncthreads_or(found) && threadIdx.x == 0)
         atomicOr(&history[step].found, true);
 }
 
 // The search is over, and the first bit that is left is the answer.
-__global__ void maxsquare_first(const Word *bits, const Word *spare, long words, int pitch,
-                                const Search *history, int steps, Square *best, int cols)
+__global__ void maxsquare_first(const Word *bits, const Word *spare, int rows, int cols, int pitch,
+                                const Search *history, int steps, Square *best)
 {
     Search search = search_after(history, steps, 1);
     const Word *corners = search.flipped ? spare : bits;
+    int words = words_for(search.side, rows, pitch);
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    while (i < words && corners[i] == 0)
+        i += gridDim.x * blockDim.x;
     Square mine = 0;
-    long first = (long)blockIdx.x * blockDim.x + threadIdx.x;
-    for (long i = first; i < words && !mine; i += gridDim.x * blockDim.x)
-        if (corners[i])
-            mine = make_square(search.side,
-                               i / pitch * cols + i % pitch * 64 + __ffsll(corners[i]) - 1);
+    if (i < words) {
+        long row = i / pitch, col = i % pitch * 64 + __ffsll(corners[i]) - 1;
+        mine = make_square(search.side, row * cols + col);
+    }
     for (int distance = 16; distance > 0; distance /= 2)
         mine = max(mine, __shfl_xor_sync(0xffffffff, mine, distance));
-    if (mine && threadIdx.x % 32 == 0)
+    if (mine != 0 && threadIdx.x % 32 == 0)
         atomicMax(best, mine);
 }

@@ -63,3 +63,10 @@ bool matrix_track_unwritten(Matrix *matrix, Error *error);
 /* Appends "4×5 float"; and a cell's place, "[2, 3]", or "[3]" in a matrix of one row. */
 void matrix_describe(Text *out, const Matrix *matrix);
 void matrix_describe_cell(Text *out, const Matrix *matrix, uint64_t index);
+
+/* For a function that fills a new matrix: returns it if `filled`, and else frees it. */
+static inline Matrix *matrix_finish(Matrix *matrix, bool filled) {
+    if (filled) return matrix;
+    matrix_free(matrix);
+    return NULL;
+}

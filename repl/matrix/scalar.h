@@ -22,8 +22,17 @@ typedef enum {
 const char *element_name(ElementType type); /* as the language spells it: "ulong" */
 bool element_from_name(const char *name, ElementType *type);
 size_t element_size(ElementType type);
-bool element_is_real(ElementType type);     /* float or double */
-bool element_is_unsigned(ElementType type); /* false for the real types */
+
+static inline bool element_is_real(ElementType type) {
+    return type == TYPE_FLOAT || type == TYPE_DOUBLE;
+}
+
+static inline bool element_is_unsigned(ElementType type) {
+    return type == TYPE_UINT || type == TYPE_ULONG || type == TYPE_USHORT || type == TYPE_UCHAR;
+}
+
+/* The type in which C computes with the two: at least an int. */
+ElementType element_common(ElementType a, ElementType b);
 
 /* The value is always one that `type` can hold. */
 typedef struct {

@@ -1,0 +1,45 @@
+#include "matrix/capacity.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SYSTEM_FILE_LIMIT = 1 << 20 };
+
+/* The number after `label` in one of the kernel's files, times `unit`; or else `otherwise`. */
+static uint64_t system_number(const char *path, const char *label, uint64_t unit,
+                              uint64_t otherwise) {
+    Text contents = {0};
+    Error ignored = {0};
+    file_read(path, SYSTEM_FILE_LIMIT, &contents, &ignored);
+    const char *found = strstr(text_string(&contents), label);
+    const char *start = found ? found + strlen(label) : "";
+    char *end;
+    uint64_t number = strtoull(start, &end, 10);
+    uint64_t result = end == start ? otherwise : number * unit;
+    text_free(&contents);
+    error_clear(&ignored);
+    return result;
+}
+
+static uint64_t minus(uint64_t a, uint64_t b) {
+    return a > b ? a - b : 0;
+}
+
+uint64_t capacity_free(uint64_t promised) {
+    uint64_t resident = system_number("/proc/self/status", "VmRSS:", 1024, promised);
+    uint64_t machine = system_number("/proc/meminfo", "MemAvailable:", 1024, UINT64_MAX);
+    uint64_t group =
+        system_number("/sys/fs/cgroup/memory/memory.limit_in_bytes", "", 1, UINT64_MAX);
+    group = system_number("/sys/fs/cgroup/memory.max", "", 1, group);
+    return minus(MIN(machine, minus(group, resident)), minus(promised, resident));
+}
+
+void capacity_describe(Text *out, double bytes) {
+    static const char *const UNITS[] = {"bytes", "KB", "MB", "GB", "TB", "PB", "EB"};
+    size_t unit = 0;
+    for (; bytes >= 1000 && unit + 1 < COUNT_OF(UNITS); unit++) bytes /= 1024;
+    text_printf(out, "%.3g %s", bytes, UNITS[unit]);
+}

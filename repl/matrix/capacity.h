@@ -1,0 +1,14 @@
+/* How much memory the machine can still give. Linux grants more than it has and kills the process
+ * later, so a successful allocation proves nothing. */
+#pragma once
+
+#include "base/text.h"
+
+#include <stdint.h>
+
+/* The bytes that are free, within any container's limit. `promised` is what this process has
+ * allocated for matrices; whatever of it is not resident yet counts as taken. */
+uint64_t capacity_free(uint64_t promised);
+
+/* Appends "512 bytes", "3.2 GB". */
+void capacity_describe(Text *out, double bytes);

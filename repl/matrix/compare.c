@@ -1,0 +1,80 @@
+#include "matrix/compare.h"
+
+#include "base/memory.h"
+#include "matrix/wide.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static bool scalars_equal(Scalar a, Scalar b, double tolerance) {
+    (void)tolerance;
+    if (a.type != b.type) return scalar_compare(a, b) == SCALAR_EQUAL;
+    return element_is_real(a.type) ? a.f == b.f : a.u == b.u;
+}
+
+bool compare_scalars_close(Scalar a, Scalar b, double tolerance) {
+    if (scalars_equal(a, b, 0)) return true;
+    bool are_integers = !element_is_real(a.type) && !element_is_real(b.type);
+    double distance =
+        are_integers ? (double)(wide_exact(a) - wide_exact(b)) : scalar_real(a) - scalar_real(b);
+    return isfinite(distance) && fabs(distance) <= tolerance * fmax(1, fabs(scalar_real(b)));
+}
+
+typedef bool Agreement(Scalar a, Scalar b, double tolerance);
+
+static inline bool compare(const Matrix *a, const Matrix *b, Agreement *agree, double tolerance,
+                           Comparison *result, Error *error) {
+    *result = (Comparison){.shapes_differ = a->rows != b->rows || a->cols != b->cols};
+    if (result->shapes_differ) return true;
+    bool all_written = !matrix_known(a) && !matrix_known(b);
+    Wide left, right;
+    for (uint64_t start = 0; start < matrix_count(a); start += left.count) {
+        if (!wide_load(&left, a, start, error) || !wide_load(&right, b, start, error)) return false;
+        for (size_t k = 0; k < left.count; k++) {
+            bool written =
+                all_written || (matrix_is_written(a, start + k) && matrix_is_written(b, start + k));
+            if (written && agree(wide_get(&left, k), wide_get(&right, k), tolerance)) continue;
+            if (result->count < COMPARE_SHOWN) result->first[result->count] = start + k;
+            result->count++;
+        }
+    }
+    result->same = result->count == 0;
+    return true;
+}
+
+bool compare_equal(const Matrix *a, const Matrix *b, Comparison *result, Error *error) {
+    return compare(a, b, scalars_equal, 0, result, error);
+}
+
+bool compare_close(const Matrix *a, const Matrix *b, double tolerance, Comparison *result,
+                   Error *error) {
+    return compare(a, b, compare_scalars_close, tolerance, result, error);
+}
+
+/* Beside another type a float shows all its digits, or 0.1 would seem to differ from 0.1. */
+static void describe_value(Text *out, const Matrix *matrix, const Matrix *other, uint64_t index) {
+    Scalar value = matrix_get(matrix, index);
+    if (value.type == TYPE_FLOAT && other->type != TYPE_FLOAT) value.type = TYPE_DOUBLE;
+    if (matrix_is_written(matrix, index))
+        scalar_format(out, value);
+    else
+        text_add(out, "an unwritten element");
+}
+
+void compare_describe(Text *out, const Matrix *a, const Matrix *b, const Comparison *comparison) {
+    if (comparison->shapes_differ) {
+        text_printf(out, "the shapes differ: %" PRIu64 "×%" PRIu64 " against %" PRIu64 "×%" PRIu64,
+                    a->rows, a->cols, b->rows, b->cols);
+        return;
+    }
+    text_printf(out, "%" PRIu64 " of %" PRIu64 " element%s differ%s", comparison->count,
+                matrix_count(a), text_plural(matrix_count(a)), comparison->count == 1 ? "s" : "");
+    for (uint64_t i = 0; i < MIN(comparison->count, COMPARE_SHOWN); i++) {
+        text_add(out, "\n  ");
+        matrix_describe_cell(out, a, comparison->first[i]);
+        text_add(out, ": ");
+        describe_value(out, a, b, comparison->first[i]);
+        text_add(out, " against ");
+        describe_value(out, b, a, comparison->first[i]);
+    }
+}

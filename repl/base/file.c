@@ -32,6 +32,14 @@ FILE *file_open(const char *path, Error *error) {
     return stream;
 }
 
+size_t file_remaining(FILE *stream) {
+    long here = ftell(stream);
+    if (here < 0 || fseek(stream, 0, SEEK_END) != 0) return SIZE_MAX;
+    long end = ftell(stream);
+    fseek(stream, here, SEEK_SET);
+    return end > here ? (size_t)(end - here) : 0;
+}
+
 static bool too_large(const char *path, size_t limit, Error *error) {
     if (limit < 1 << 20)
         return error_set(error, ERROR_LIMIT, "\"%s\" is over the limit of %zu bytes", path, limit);

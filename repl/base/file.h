@@ -16,6 +16,8 @@ bool file_read_text(const char *path, size_t limit, Text *contents, Error *error
 
 /* Opens a file for reading; the caller closes it. A folder is refused. */
 FILE *file_open(const char *path, Error *error);
+/* The bytes left to read, to check a size against before trusting it; SIZE_MAX for a pipe. */
+size_t file_remaining(FILE *stream);
 
 /* Atomic and durable: whatever happens, the path holds the old contents or all of the new. A
  * symbolic link is followed, and an existing file keeps its permissions. */

@@ -1,0 +1,286 @@
+#include "matrix/csv.h"
+
+#include "base/interrupt.h"
+#include "base/memory.h"
+#include "base/unicode.h"
+#include "matrix/table.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { QUOTED_COLUMNS = 40, POLL_EVERY = 4096 };
+
+/* A cell, and where it is. Row 0 is none. */
+typedef struct {
+    size_t row, col;
+    Span text;
+} Cell;
+
+typedef struct {
+    Table table;
+    size_t rows, cols;
+    size_t margin; /* empty columns on the left */
+    char decimal_mark;
+    /* The first cells that are numbers only with a decimal point, only with a decimal comma, and
+     * with either but not the same number. */
+    Cell needs_point, needs_comma, ambiguous;
+
+    Matrix *matrix;
+    uint64_t filled;
+    Cell rounded; /* the first that a float changed */
+    bool all_integers, any_negative;
+    double largest;
+} Reader;
+
+/* Messages */
+
+static void add_quoted(Text *out, Span text) {
+    size_t length = (size_t)(text.end - text.start);
+    size_t shown = unicode_fit(text.start, MIN(length, 4 * QUOTED_COLUMNS), QUOTED_COLUMNS);
+    text_add(out, "\"");
+    unicode_append_safe(out, text.start, shown);
+    text_add(out, shown < length ? "...\"" : "\"");
+}
+
+static void add_cell(Text *out, Cell cell) {
+    add_quoted(out, cell.text);
+    text_printf(out, " at row %zu, column %zu", cell.row, cell.col);
+}
+
+static bool refuse(Cell cell, const char *problem, const char *detail, Error *error) {
+    Text place = {0};
+    add_cell(&place, cell);
+    error_set(error, ERROR_FILE, "%s %s%s", text_string(&place), problem, detail);
+    text_free(&place);
+    return false;
+}
+
+static void note(Text *notes, Cell cell, const char *remark, const char *detail) {
+    add_cell(notes, cell);
+    text_printf(notes, " %s%s\n", remark, detail);
+}
+
+/* The shape */
+
+typedef struct {
+    size_t count;       /* of cells */
+    size_t first, last; /* the filled ones at each end, from 1 */
+} Extent;
+
+static bool measure_row(const Table *table, Span row, Extent *extent, Error *error) {
+    *extent = (Extent){0};
+    for (Span cell; table_next_cell(table, &row, &cell);) {
+        if (extent->count++ % POLL_EVERY == 0 && !interrupt_check(error)) return false;
+        if (span_is_empty(cell)) continue;
+        extent->first = extent->first ? extent->first : extent->count;
+        extent->last = extent->count;
+    }
+    return true;
+}
+
+static bool refuse_ragged(size_t row, size_t count, size_t first_row, size_t expected,
+                          Error *error) {
+    return error_set(error, ERROR_FILE,
+                     "row %zu has %zu column%s and row %zu has %zu: column %zu is %s", row, count,
+                     text_plural(count), first_row, expected, MIN(count, expected) + 1,
+                     count < expected ? "missing" : "one too many");
+}
+
+/* Columns at either side that are empty in every row are not part of the matrix. */
+static bool measure(Reader *reader, Error *error) {
+    TableLines lines = reader->table.body;
+    Extent top = {0}, extent;
+    size_t top_row = 0, first = SIZE_MAX, last = 0;
+    for (Span row; table_next_row(&reader->table, &lines, &row); reader->rows++) {
+        if (!measure_row(&reader->table, row, &extent, error)) return false;
+        if (!top_row) top_row = lines.number;
+        if (!top.count) top = extent;
+        if (extent.count < top.last || extent.last > top.count)
+            return refuse_ragged(lines.number, extent.count, top_row, top.count, error);
+        first = MIN(first, MAX(extent.first, 1));
+        last = MAX(last, extent.last);
+    }
+    if (!last) return error_set(error, ERROR_FILE, "there are no numbers in it");
+    reader->margin = reader->rows > 1 ? first - 1 : 0;
+    reader->cols = MAX(last, MIN(reader->table.named_cols, top.count)) - reader->margin;
+    return true;
+}
+
+typedef bool Visitor(Reader *reader, const Cell *cell, Error *error);
+
+static inline bool visit_cells(Reader *reader, Visitor *visit, Error *error) {
+    TableLines lines = reader->table.body;
+    for (Span row; table_next_row(&reader->table, &lines, &row);) {
+        Cell cell = {.row = lines.number};
+        while (cell.col < reader->margin + reader->cols) {
+            if (cell.col++ % POLL_EVERY == 0 && !interrupt_check(error)) return false;
+            if (!table_next_cell(&reader->table, &row, &cell.text) || span_is_empty(cell.text)) {
+                if (cell.col <= reader->margin) continue;
+                return error_set(error, ERROR_FILE, "row %zu, column %zu is empty", cell.row,
+                                 cell.col);
+            }
+            if (!visit(reader, &cell, error)) return false;
+        }
+    }
+    return true;
+}
+
+/* The decimal mark */
+
+static bool weigh_cell(Reader *reader, const Cell *cell, Error *error) {
+    (void)error;
+    Numeral point, comma;
+    bool with_point = numeral_parse(cell->text, '.', &point);
+    if (with_point && (reader->needs_point.row || point.kind != NUMERAL_FINITE)) return true;
+    bool with_comma = numeral_parse(cell->text, ',', &comma);
+    Cell *kind = with_point && with_comma ? &reader->ambiguous
+                 : with_point             ? &reader->needs_point
+                                          : &reader->needs_comma;
+    bool same = with_point && with_comma && point.exponent == comma.exponent;
+    if ((with_point || with_comma) && !same && !kind->row) *kind = *cell;
+    return true;
+}
+
+static bool has(Span text, char character) {
+    return memchr(text.start, character, (size_t)(text.end - text.start)) != NULL;
+}
+
+/* "1,234" or "1.234", with no other cell to tell. Commas separate cells where the decimal mark is
+ * a point, and semicolons where it is a comma. */
+static bool settle_ambiguity(Reader *reader, Text *notes, Error *error) {
+    char separator = reader->table.separator;
+    bool has_comma = has(reader->ambiguous.text, ',');
+    if (separator != ';' && !has_comma) return true;
+    if (has_comma && (separator == ';' || separator == ',')) {
+        reader->decimal_mark = separator == ';' ? ',' : '.';
+        note(notes, reader->ambiguous, "is taken to have a ",
+             separator == ';' ? "decimal comma" : "thousands separator");
+        return true;
+    }
+    refuse(reader->ambiguous, "is ambiguous: is that a decimal mark or a thousands separator?", "",
+           error);
+    return error_hint(error,
+                      "write one number so that it reads one way only, as 1,2340 or 1,234.0");
+}
+
+static bool find_decimal_mark(Reader *reader, Text *notes, Error *error) {
+    Span body = reader->table.body.rest;
+    char separator = reader->table.separator;
+    reader->decimal_mark = '.';
+    if (separator != ';' && !has(body, separator == ',' ? '"' : ',')) return true;
+    if (!visit_cells(reader, weigh_cell, error)) return false;
+    if (reader->needs_point.row && reader->needs_comma.row) {
+        Text other = {0};
+        add_cell(&other, reader->needs_point);
+        refuse(reader->needs_comma, "has another decimal mark than ", text_string(&other), error);
+        text_free(&other);
+        return false;
+    }
+    if (reader->needs_comma.row) reader->decimal_mark = ',';
+    if (reader->needs_point.row || reader->needs_comma.row || !reader->ambiguous.row) return true;
+    return settle_ambiguity(reader, notes, error);
+}
+
+/* Lines such as "2,05" and "1,000" split into cells too, but nobody writes a cell as "05" beside
+ * cells that are not padded. Only a file in which every line could be one number is in doubt. */
+static bool check_commas_separate(const Reader *reader, Error *error) {
+    if (reader->table.separator != ',' || reader->cols < 2) return true;
+    TableLines lines = reader->table.body;
+    Cell doubtful = {0};
+    Numeral numeral;
+    for (Span row; table_next_row(&reader->table, &lines, &row);) {
+        if (!numeral_parse(row, '.', &numeral) && !numeral_parse(row, ',', &numeral)) return true;
+        if (row.start[0] == '0' && row.start[1] != ',') return true;
+        const char *zero = memmem(row.start, (size_t)(row.end - row.start), ",0", 2);
+        bool padded = zero && zero + 2 < row.end && zero[2] >= '0' && zero[2] <= '9';
+        if (!doubtful.row && (padded || has(row, ' '))) doubtful = (Cell){lines.number, 1, row};
+    }
+    if (!doubtful.row) return true;
+    refuse(doubtful, "is ambiguous: is it one number or several?", "", error);
+    return error_hint(error,
+                      "end each line with ; for one column, or put a space after each comma");
+}
+
+/* The values */
+
+static bool store_cell(Reader *reader, const Cell *cell, Error *error) {
+    ElementType type = reader->matrix->type;
+    Numeral numeral;
+    Scalar value;
+    if (!numeral_parse(cell->text, reader->decimal_mark, &numeral))
+        return refuse(*cell, "is not a number", "", error);
+    if (!numeral_value(&numeral, type, &value)) {
+        refuse(*cell, "does not fit the type ", element_name(type), error);
+        return type != TYPE_DOUBLE && error_hint(error, "name another type: read(FILE, double)");
+    }
+    matrix_set(reader->matrix, reader->filled++, value);
+    if (type != TYPE_FLOAT) return true;
+    reader->all_integers &= numeral.is_plain_integer;
+    reader->any_negative |= value.f < 0;
+    reader->largest = MAX(reader->largest, fabs(value.f));
+    if (!reader->rounded.row && numeral_was_rounded(&numeral, value)) reader->rounded = *cell;
+    return true;
+}
+
+static bool store_all(Reader *reader, ElementType type, Error *error) {
+    matrix_free(reader->matrix);
+    reader->matrix = matrix_new(type, reader->rows, reader->cols, error);
+    reader->filled = 0;
+    return reader->matrix && visit_cells(reader, store_cell, error);
+}
+
+/* `largest` was rounded to a float, so near a type's limit this errs to the wider side. */
+static ElementType integer_type_for(const Reader *reader) {
+    if (reader->largest < 0x1p31) return TYPE_INT;
+    return reader->largest < 0x1p63 || reader->any_negative ? TYPE_LONG : TYPE_ULONG;
+}
+
+static bool read_values(Reader *reader, const ElementType *type, Text *notes, Error *error) {
+    if (!store_all(reader, type ? *type : TYPE_FLOAT, error)) return false;
+    if (!reader->rounded.row) return true;
+    if (type || !reader->all_integers) {
+        note(notes, reader->rounded, "was rounded to a float; ",
+             "read(FILE, double) keeps more digits");
+        return true;
+    }
+    note(notes, reader->rounded, "does not fit a float, so the type is ",
+         element_name(integer_type_for(reader)));
+    return store_all(reader, integer_type_for(reader), error);
+}
+
+static void note_skipped(const Reader *reader, Text *notes) {
+    size_t lines = reader->table.skipped;
+    if (lines) {
+        text_printf(notes, "skipped %zu line%s of title or header: ", lines, text_plural(lines));
+        add_quoted(notes, reader->table.heading);
+        text_printf(notes, "%s\n", lines > 1 ? " and on" : "");
+    }
+    if (reader->margin)
+        text_printf(notes, "skipped %zu empty column%s on the left\n", reader->margin,
+                    text_plural(reader->margin));
+}
+
+Matrix *csv_parse(Text *text, const ElementType *type, Text *notes, Error *error) {
+    table_normalise(text);
+    const char *start = text_string(text);
+    Reader reader = {.table = table_survey((Span){start, start + text->length}),
+                     .all_integers = true};
+    if (!measure(&reader, error) || !check_commas_separate(&reader, error)) return NULL;
+    note_skipped(&reader, notes);
+    bool read =
+        find_decimal_mark(&reader, notes, error) && read_values(&reader, type, notes, error);
+    return matrix_finish(reader.matrix, read);
+}
+
+bool csv_write(FILE *stream, const Matrix *matrix, char separator, Error *error) {
+    Text cell = {0};
+    uint64_t count = matrix_count(matrix);
+    for (uint64_t i = 0; i < count && !ferror(stream) && !interrupt_pending(); i++) {
+        text_clear(&cell);
+        scalar_format(&cell, matrix_get(matrix, i));
+        fputs(text_string(&cell), stream);
+        fputc((i + 1) % matrix->cols ? separator : '\n', stream);
+    }
+    text_free(&cell);
+    return interrupt_check(error);
+}

@@ -1,0 +1,239 @@
+#include "matrix/table.h"
+
+#include "base/memory.h"
+#include "base/unicode.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+/* How much of a file its layout is judged by. */
+enum { SURVEY_BYTES = 1 << 18 };
+
+static bool is_blank(char character) {
+    return character == ' ' || character == '\t';
+}
+
+static bool is_digit(char character) {
+    return character >= '0' && character <= '9';
+}
+
+/* Whether `digits` starts with exactly three, as after a thousands separator. */
+static bool is_group(const char *digits) {
+    return is_digit(digits[0]) && is_digit(digits[1]) && is_digit(digits[2]) &&
+           !is_digit(digits[3]);
+}
+
+/* A no-break space inside a number groups thousands. It becomes an apostrophe, which does the same
+ * and cannot be taken for a separator. */
+static void mark_groups(Text *text) {
+    size_t length = 0;
+    for (size_t at = 0, size; at < text->length; at += size) {
+        uint32_t code;
+        size = unicode_next(text->bytes + at, text->length - at, &code);
+        bool groups = (code == 0xA0 || code == 0x2009 || code == 0x202F) && length > 0 &&
+                      is_digit(text->bytes[length - 1]) && is_group(text->bytes + at + size);
+        memmove(text->bytes + length, groups ? "'" : text->bytes + at, groups ? 1 : size);
+        length += groups ? 1 : size;
+    }
+    text->bytes[length] = '\0';
+    text->length = length;
+}
+
+void table_normalise(Text *text) {
+    unsigned char seen = 0;
+    for (size_t at = 0; at < text->length; at++) seen |= (unsigned char)text->bytes[at];
+    if (seen < 0x80) return;
+    mark_groups(text);
+    unicode_straighten(text);
+}
+
+/* Lines and cells */
+
+static bool next_line(TableLines *lines, Span *line) {
+    if (span_is_empty(lines->rest)) return false;
+    const char *newline =
+        memchr(lines->rest.start, '\n', (size_t)(lines->rest.end - lines->rest.start));
+    *line = (Span){lines->rest.start, newline ? newline : lines->rest.end};
+    lines->rest.start = newline ? newline + 1 : lines->rest.end;
+    lines->number++;
+    return true;
+}
+
+static Span trim(Span span) {
+    while (span.start < span.end && is_blank(*span.start)) span.start++;
+    while (span.start < span.end && is_blank(span.end[-1])) span.end--;
+    return span;
+}
+
+static bool separates(const Table *table, char character) {
+    return character == table->separator || (table->separator == ' ' && character == '\t');
+}
+
+/* A row that is used up has a NULL start: an empty one still holds one empty cell. */
+bool table_next_cell(const Table *table, Span *row, Span *cell) {
+    if (row->start && table->separator == ' ') *row = trim(*row);
+    if (!row->start || (table->separator == ' ' && span_is_empty(*row))) return false;
+    const char *end = row->start;
+    for (bool quoted = false; end < row->end && (quoted || !separates(table, *end)); end++)
+        quoted ^= *end == '"';
+    *cell = trim((Span){row->start, end});
+    row->start = end < row->end ? end + 1 : NULL;
+    bool has_quotes = cell->end - cell->start >= 2 && *cell->start == cell->end[-1] &&
+                      (*cell->start == '"' || *cell->start == '\'');
+    if (has_quotes) *cell = trim((Span){cell->start + 1, cell->end - 1});
+    return true;
+}
+
+/* A spreadsheet saves a blank row as separators. A lone "" is how an empty cell is saved. */
+static bool is_blank_line(const Table *table, Span line) {
+    Span cell;
+    size_t count = 0;
+    for (Span rest = line; table_next_cell(table, &rest, &cell); count++)
+        if (!span_is_empty(cell)) return false;
+    return count != 1 || span_is_empty(trim(line));
+}
+
+/* "#N/A" and "####" are a spreadsheet's cells. */
+static bool is_comment(Span line) {
+    line = trim(line);
+    if (line.end - line.start >= 2 && line.start[0] == '/') return line.start[1] == '/';
+    if (span_is_empty(line) || (*line.start != '#' && *line.start != '%')) return false;
+    return line.start + 1 == line.end || is_blank(line.start[1]) ||
+           islower((unsigned char)line.start[1]);
+}
+
+bool table_next_row(const Table *table, TableLines *lines, Span *row) {
+    while (next_line(lines, row))
+        if (!is_blank_line(table, *row) && !is_comment(*row)) return true;
+    return false;
+}
+
+/* The separator */
+
+typedef struct {
+    size_t semicolons, bars, tabs, commas;
+    size_t spaced_commas; /* with a blank beside them, so not inside a number */
+    size_t gaps;          /* spaces between two numbers */
+    size_t group_gaps;    /* spaces that may be between a number's thousands */
+} Census;
+
+static bool is_numeric_line(Span line) {
+    for (const char *at = line.start; at < line.end; at++)
+        if (!is_digit(*at) && !strchr(",.;|\t \"'+-eEnNaAiIfFtTyY", *at)) return false;
+    for (const char *at = line.start; at < line.end; at++)
+        if (is_digit(*at) || strncasecmp(at, "nan", 3) == 0 || strncasecmp(at, "inf", 3) == 0)
+            return true;
+    return false;
+}
+
+static void count_spaces(Census *census, Span line, const char *at) {
+    const char *after = at + strspn(at, " ");
+    if (strchr(",;|\t ", at[-1]) || strchr(",;|\t", *after)) return;
+    size_t before = 0;
+    while (at - before > line.start && is_digit(*(at - before - 1))) before++;
+    bool after_point = at - before > line.start && *(at - before - 1) == '.';
+    bool may_group = before >= 1 && before <= 3 && !after_point && is_group(at + 1);
+    *(may_group ? &census->group_gaps : &census->gaps) += 1;
+}
+
+static void count_marks(Census *census, Span line) {
+    line = trim(line);
+    bool quoted = false;
+    for (const char *at = line.start; at < line.end; at++) {
+        quoted ^= *at == '"';
+        if (quoted) continue;
+        census->semicolons += *at == ';';
+        census->bars += *at == '|';
+        census->tabs += *at == '\t';
+        census->commas += *at == ',';
+        census->spaced_commas += *at == ',' && at + 1 < line.end && is_blank(at[1]);
+        if (*at == ' ') count_spaces(census, line, at);
+    }
+}
+
+static char choose_separator(const Census *census) {
+    if (census->semicolons) return ';';
+    if (census->bars) return '|';
+    if (census->spaced_commas) return ',';
+    if (census->gaps) return ' ';
+    if (census->tabs) return '\t';
+    return census->commas || !census->group_gaps ? ',' : ' ';
+}
+
+/* Judged by the lines that hold nothing but numbers, since a title may hold anything. */
+static char find_separator(Span text) {
+    if (text.end - text.start > 5 && strncasecmp(text.start, "sep=", 4) == 0 &&
+        strchr(",;|\t ", text.start[4]))
+        return text.start[4];
+    Census numeric = {0}, all = {0};
+    bool has_numbers = false;
+    TableLines lines = {.rest = text};
+    for (Span line; lines.rest.start - text.start < SURVEY_BYTES && next_line(&lines, &line);) {
+        line.end = line.start + MIN(line.end - line.start, SURVEY_BYTES);
+        bool is_numeric = is_numeric_line(line);
+        has_numbers |= is_numeric;
+        count_marks(is_numeric ? &numeric : &all, line);
+    }
+    if (!has_numbers && all.commas + all.tabs) all.gaps = 0;
+    return choose_separator(has_numbers ? &numeric : &all);
+}
+
+/* The heading */
+
+typedef struct {
+    size_t width; /* up to its last filled cell */
+    size_t numbers, words;
+} Contents;
+
+/* Text, as opposed to a mistyped number ("1.2.3", "12kg") or the mark of a missing one. */
+static bool is_word(Span cell) {
+    static const char *const MISSING[] = {"na",      "n/a",     "null",  "none", "#n/a",
+                                          "#div/0!", "#value!", "#ref!", "#num!"};
+    size_t length = (size_t)(cell.end - cell.start);
+    for (size_t i = 0; i < COUNT_OF(MISSING); i++)
+        if (length == strlen(MISSING[i]) && strncasecmp(cell.start, MISSING[i], length) == 0)
+            return false;
+    for (const char *at = cell.start; at < cell.end; at++) {
+        bool starts_word = at == cell.start || !is_digit(*cell.start) || is_blank(at[-1]);
+        if (starts_word && (isalpha((unsigned char)*at) || (unsigned char)*at >= 0xC3)) return true;
+    }
+    return length >= 3 && strspn(cell.start, "-=_*#+ ") >= length;
+}
+
+static Contents classify(const Table *table, Span line) {
+    Contents contents = {0};
+    Numeral numeral;
+    Span cell;
+    for (size_t count = 1; table_next_cell(table, &line, &cell); count++) {
+        if (span_is_empty(cell)) continue;
+        contents.width = count;
+        bool is_number = numeral_parse(cell, '.', &numeral) || numeral_parse(cell, ',', &numeral);
+        contents.numbers += is_number;
+        contents.words += !is_number && is_word(cell);
+    }
+    return contents;
+}
+
+/* A line of both words and numbers is a title ("Table 1") unless it stands directly on a row as
+ * wide as itself: then it may as well be a row with a mistake, and is left to be reported. */
+static bool is_heading(const Table *table, Span line, TableLines below) {
+    Contents contents = classify(table, line);
+    if (is_comment(line) || (contents.words && !contents.numbers)) return true;
+    if (!contents.words || !next_line(&below, &line)) return false;
+    Contents next = classify(table, line);
+    return !next.numbers || (next.width != contents.width && !next.words);
+}
+
+Table table_survey(Span text) {
+    Table table = {.separator = find_separator(text), .body = {.rest = text}};
+    TableLines lines = table.body;
+    for (Span line; lines.rest.start - text.start < SURVEY_BYTES && next_line(&lines, &line);
+         table.body = lines) {
+        if (is_blank_line(&table, line)) continue;
+        if (!is_heading(&table, line, lines)) break;
+        if (table.skipped++ == 0) table.heading = trim(line);
+        table.named_cols = classify(&table, line).width;
+    }
+    return table;
+}

@@ -1,0 +1,32 @@
+/* The layout of a text file of numbers: its lines, what separates its cells, and where the numbers
+ * start under any title and header. */
+#pragma once
+
+#include "matrix/numeral.h"
+
+/* A place in the text, from which lines are read. */
+typedef struct {
+    Span rest;
+    size_t number; /* of the line last read, from 1 */
+} TableLines;
+
+typedef struct {
+    char separator;    /* ' ' for any run of blanks */
+    TableLines body;   /* just above the first row of numbers */
+    Span heading;      /* the first line that was skipped, if any was */
+    size_t skipped;    /* lines of title, header and comment above the numbers */
+    size_t named_cols; /* up to the last cell that the line just above the numbers fills */
+} Table;
+
+/* Replaces the characters that stand for a minus, a space or a quote. Call it first. */
+void table_normalise(Text *text);
+Table table_survey(Span text);
+
+/* The next line that is neither blank nor a comment. */
+bool table_next_row(const Table *table, TableLines *lines, Span *row);
+/* Takes a cell from the front of a row, and strips its blanks and quotes. */
+bool table_next_cell(const Table *table, Span *row, Span *cell);
+
+static inline bool span_is_empty(Span span) {
+    return span.start == span.end;
+}

@@ -179,6 +179,10 @@ uint64_t matrix_stamp(const Matrix *matrix) {
     return matrix->storage->stamp;
 }
 
+size_t matrix_holders(const Matrix *matrix) {
+    return matrix->storage->holders;
+}
+
 /* Elements */
 
 uint64_t matrix_count(const Matrix *matrix) {

@@ -34,6 +34,8 @@ bool matrix_own(Matrix *matrix, Error *error);
 /* Never 0, never reused. Matrices with the same stamp have the same bytes, provided that each
  * round of writing starts with matrix_own. */
 uint64_t matrix_stamp(const Matrix *matrix);
+/* How many matrices share its storage, itself included. */
+size_t matrix_holders(const Matrix *matrix);
 
 uint64_t matrix_count(const Matrix *matrix); /* elements */
 uint64_t matrix_bytes(const Matrix *matrix);

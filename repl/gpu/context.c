@@ -1,0 +1,144 @@
+#include "gpu/context.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { PRINTF_BYTES = 16 << 20 };
+
+static ErrorKind kind_of(int status) {
+    switch (status) {
+    case cudaErrorMemoryAllocation: return ERROR_LIMIT;
+    case cudaErrorNoKernelImageForDevice:
+    case cudaErrorJitCompilerNotFound:
+    case cudaErrorUnsupportedPtxVersion: return ERROR_UNSUPPORTED;
+    case cudaErrorIllegalAddress:
+    case cudaErrorLaunchTimeout:
+    case cudaErrorAssert:
+    case cudaErrorHardwareStackError:
+    case cudaErrorIllegalInstruction:
+    case cudaErrorMisalignedAddress:
+    case cudaErrorInvalidAddressSpace:
+    case cudaErrorInvalidPc:
+    case cudaErrorLaunchFailure: return ERROR_FAULT;
+    default: return ERROR_GPU;
+    }
+}
+
+bool context_check(int status, Error *error) {
+    if (status == cudaSuccess) return true;
+    return error_set(error, kind_of(status), "%s (%s)", cudaGetErrorString((cudaError_t)status),
+                     cudaGetErrorName((cudaError_t)status));
+}
+
+/* With no driver at all, the runtime says that the driver is too old. */
+static bool explain_absence(cudaError_t status, const GpuInfo *info, Error *error) {
+    if (info->driver_version == 0)
+        return error_set(error, ERROR_GPU, "no NVIDIA driver is installed");
+    if (status == cudaErrorInsufficientDriver)
+        return error_set(error, ERROR_GPU,
+                         "the NVIDIA driver is for CUDA %d.%d, and this warpsh was built with CUDA "
+                         "%d.%d: update the driver, or build with the older toolkit",
+                         info->driver_version / 1000, info->driver_version % 1000 / 10,
+                         info->runtime_version / 1000, info->runtime_version % 1000 / 10);
+    if (status == cudaErrorNoDevice || status == cudaSuccess)
+        return error_set(error, ERROR_GPU, "the NVIDIA driver sees no GPU%s",
+                         getenv("CUDA_VISIBLE_DEVICES") ? ", and CUDA_VISIBLE_DEVICES is set" : "");
+    context_check(status, error);
+    return error_set(error, ERROR_GPU, "the NVIDIA driver does not start: %s", error->message);
+}
+
+bool context_describe(GpuInfo *info, Error *error) {
+    *info = (GpuInfo){.runtime_version = CUDART_VERSION};
+    cudaDriverGetVersion(&info->driver_version);
+    cudaError_t status = cudaGetDeviceCount(&info->device_count);
+    if (status != cudaSuccess || info->device_count == 0)
+        return explain_absence(status, info, error);
+    struct cudaDeviceProp device;
+    if (!context_check(cudaGetDeviceProperties(&device, 0), error)) return false;
+    (void)snprintf(info->name, sizeof info->name, "%s", device.name);
+    info->architecture = device.major * 10 + device.minor;
+    info->memory_bytes = device.totalGlobalMem;
+    info->cache_bytes = (uint64_t)device.l2CacheSize;
+    info->processor_count = device.multiProcessorCount;
+    info->most_threads = device.maxThreadsPerMultiProcessor;
+    info->most_blocks = device.maxBlocksPerMultiProcessor;
+    info->registers = device.regsPerMultiprocessor;
+    info->shared_bytes = (int)device.sharedMemPerMultiprocessor;
+    info->reserved_shared_bytes = (int)device.reservedSharedMemPerBlock;
+    return true;
+}
+
+/* `function` is the address of a function pointer. */
+static bool find(const char *name, void *function, Error *error) {
+    enum cudaDriverEntryPointQueryResult result;
+    void *found = NULL;
+#if CUDART_VERSION >= 13000
+    cudaError_t status =
+        cudaGetDriverEntryPointByVersion(name, &found, 12000, cudaEnableDefault, &result);
+#else
+    cudaError_t status = cudaGetDriverEntryPoint(name, &found, cudaEnableDefault, &result);
+#endif
+    if (!context_check(status, error)) return false;
+    memcpy(function, &found, sizeof found);
+    return found || error_set(error, ERROR_GPU, "the NVIDIA driver has no %s", name);
+}
+
+static bool find_driver(Driver *driver, Error *error) {
+    return find("cuModuleLoadDataEx", &driver->load, error) &&
+           find("cuModuleUnload", &driver->unload, error) &&
+           find("cuModuleGetFunction", &driver->get_function, error) &&
+           find("cuModuleGetGlobal", &driver->get_global, error) &&
+           find("cuFuncGetAttribute", &driver->get_attribute, error) &&
+           find("cuLaunchKernel", &driver->launch, error) &&
+           find("cuOccupancyMaxActiveBlocksPerMultiprocessor", &driver->occupancy, error);
+}
+
+bool context_open(Context *context, Error *error) {
+    context->is_open = context_check(cudaSetDevice(0), error) &&
+                       context_check(cudaStreamCreate(&context->stream), error) &&
+                       context_check(cudaEventCreate(&context->start), error) &&
+                       context_check(cudaEventCreate(&context->stop), error) &&
+                       find_driver(&context->driver, error);
+    if (!context->is_open)
+        return error_set(error, ERROR_GPU, "the GPU cannot be used: %s", error->message);
+    /* Both are niceties: room for long output, and copies at the bus's full speed. */
+    cudaDeviceSetLimit(cudaLimitPrintfFifoSize, PRINTF_BYTES);
+    cudaHostRegister(context->window, WINDOW_BYTES, cudaHostRegisterDefault);
+    return true;
+}
+
+bool context_launch(Context *context, const GpuLaunch *launch, uint8_t *arguments, Error *error) {
+    void **pointers = memory_alloc((launch->argument_count + 1) * sizeof(void *));
+    for (uint32_t i = 0; i < launch->argument_count; i++) {
+        uint64_t size;
+        memcpy(&size, arguments, sizeof size);
+        pointers[i] = arguments + sizeof size;
+        arguments += protocol_argument_bytes(size);
+    }
+    Dim3 grid = launch->grid, block = launch->block;
+    CUresult status = context->driver.launch(context_pointer(launch->kernel), grid.x, grid.y,
+                                             grid.z, block.x, block.y, block.z,
+                                             launch->shared_bytes, context->stream, pointers, NULL);
+    free(pointers);
+    return context_check((int)status, error);
+}
+
+bool context_copy(Context *context, GpuCopy copy, Error *error) {
+    return context_check(cudaMemcpyAsync(context_pointer(copy.to), context_pointer(copy.from),
+                                         copy.size, cudaMemcpyDeviceToDevice, context->stream),
+                         error);
+}
+
+bool context_start_clock(Context *context, Error *error) {
+    return context_check(cudaEventRecord(context->start, context->stream), error);
+}
+
+bool context_stop_clock(Context *context, double *milliseconds, Error *error) {
+    float elapsed = 0;
+    bool done = context_check(cudaEventRecord(context->stop, context->stream), error) &&
+                context_check(cudaDeviceSynchronize(), error) &&
+                context_check(cudaEventElapsedTime(&elapsed, context->start, context->stop), error);
+    *milliseconds = elapsed;
+    return done;
+}

@@ -1,0 +1,62 @@
+/* What the client and the worker say to each other. Each request gets one reply, on a socket; what
+ * is large lies in a window of memory that both have mapped. */
+#pragma once
+
+#include "gpu/gpu.h"
+
+#define WORKER_OPTION "--gpu-worker"
+
+enum {
+    WORKER_SOCKET = 0,
+    WORKER_WINDOW = 3, /* its standard output and error are a file that the client reads */
+    WINDOW_BYTES = 32 << 20,
+};
+
+/* The comments name what is read of the request, and what is set in the reply. */
+typedef enum {
+    REQUEST_INFO,          /* -> window */
+    REQUEST_ALLOCATE,      /* copy.size -> handle */
+    REQUEST_RELEASE,       /* handle */
+    REQUEST_UPLOAD,        /* copy.to, copy.size, window -> milliseconds */
+    REQUEST_DOWNLOAD,      /* copy.from, copy.size -> window, milliseconds */
+    REQUEST_FILL,          /* copy.to, copy.size, number */
+    REQUEST_COPY,          /* copy */
+    REQUEST_LOAD,          /* window -> handle */
+    REQUEST_UNLOAD,        /* handle */
+    REQUEST_FIND_KERNEL,   /* handle, window -> kernel */
+    REQUEST_FIND_VARIABLE, /* handle, window -> handle */
+    REQUEST_LAUNCH,        /* launch, window -> milliseconds */
+    REQUEST_OCCUPANCY,     /* launch -> number */
+    REQUEST_QUEUE,         /* launch, `number` bytes of the window */
+    REQUEST_CLEAR_QUEUE,
+    REQUEST_TIME_QUEUED, /* `number` copies in the window -> milliseconds */
+    REQUEST_TIME_COPY,   /* copy -> milliseconds */
+    REQUEST_KIND_COUNT
+} RequestKind;
+
+typedef struct {
+    RequestKind kind;
+    GpuHandle handle;
+    uint64_t number;
+    GpuCopy copy;
+    GpuLaunch launch;
+} Request;
+
+typedef struct {
+    ErrorKind error; /* with its message in the window */
+    bool is_fatal;   /* the worker is of no more use */
+    GpuHandle handle;
+    int number;
+    double milliseconds;
+    GpuKernel kernel;
+} Reply;
+
+/* In the window, a launch's arguments follow one another, each after its size as a uint64_t. */
+static inline uint64_t protocol_argument_bytes(uint64_t size) {
+    return sizeof(uint64_t) + (size + 7) / 8 * 8;
+}
+
+/* A failure's message comes after the GpuInfo, which a failed REQUEST_INFO still fills in part. */
+static inline char *protocol_message(void *window) {
+    return (char *)window + sizeof(GpuInfo);
+}

@@ -57,6 +57,9 @@ typedef struct {
 Engine *engine_new(void);
 void engine_free(Engine *engine); /* accepts NULL */
 
+/* Without this an engine has no GPU. `program` is as for gpu_new. */
+void engine_allow_gpu(Engine *engine, const char *program);
+
 /* The caller may change these at any time between launches. */
 EngineSettings *engine_settings(Engine *engine);
 EngineHooks *engine_hooks(Engine *engine);

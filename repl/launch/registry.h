@@ -18,6 +18,7 @@ typedef enum {
 } KernelScope;
 
 typedef struct Registry Registry;
+typedef struct KernelFile KernelFile;
 
 Registry *registry_new(void);
 void registry_free(Registry *registry); /* accepts NULL */
@@ -44,6 +45,8 @@ void registry_list_units(Registry *registry, UnitList *units);
  * hint, if there is no such kernel. */
 bool registry_find(Registry *registry, const char *name, KernelScope scope, KernelList *kernels,
                    Error *error);
+/* The file that defines a kernel or template, as it was last compiled; or NULL. */
+KernelFile *registry_find_file(Registry *registry, const char *name, KernelScope scope);
 /* The unit that defines a kernel or template, or NULL. It recompiles nothing, so `edit` can find a
  * file that no longer compiles. */
 Unit *registry_find_unit(Registry *registry, const char *name, KernelScope scope);

@@ -27,7 +27,7 @@ typedef struct {
     const char *kernel;       /* another kernel for the same arguments, or NULL */
 } ReplayOptions;
 
-/* It owns all that it points to, and may outlive the record. */
+/* It owns all that it points to, and may outlive the record, but not the engine. */
 typedef struct {
     /* As it ran this time: with the other kernel or shape, and BACKEND_SIM. */
     LaunchRecord record;

@@ -1,0 +1,14 @@
+/* Where a launch runs, and what is checked first. */
+#pragma once
+
+#include "launch/engine_state.h"
+#include "launch/simulate.h"
+
+/* What a statement may spend on checks before its GPU launches: about a second. It is more than
+ * SIM_DEFAULT_STEPS, so that an endless loop is found before it reaches the GPU. */
+#define DISPATCH_BUDGET ((uint64_t)SIM_DEFAULT_STEPS * 5 / 4)
+
+/* Runs the job, whose record names the back end that is wanted, and fills in the rest of the
+ * record. `simulation` gets the findings and the output, from either back end. */
+bool dispatch(Engine *engine, Job *job, const JobData *data, uint64_t *budget,
+              Simulation *simulation, Error *error);

@@ -1,0 +1,27 @@
+/* Runs a job in the simulator, with the checker watching. */
+#pragma once
+
+#include "launch/job.h"
+#include "launch/replay.h"
+
+/* The most that one launch may print; the rest is dropped, and the output says so. */
+enum { SIMULATE_OUTPUT_LIMIT = 16 << 20 };
+
+/* A zeroed one is empty. */
+typedef struct {
+    SimResult result;
+    Report report;
+    Text output;
+    bool was_read[SIM_MAX_BUFFERS], was_written[SIM_MAX_BUFFERS];
+} Simulation;
+
+/* It writes to `data`, and reads all options but `sizes` and `kernel`. With `wants_findings`, the
+ * optimised build is also run on a copy where it has vector accesses, since -G splits those and so
+ * hides their misalignment. False is SIM_FAILED; the report may have findings even then. */
+bool simulate(const Job *job, const JobData *data, const ReplayOptions *options,
+              Simulation *simulation, Error *error);
+
+/* Sets how the record says that the launch was checked, how it ended, and its counts. */
+void simulation_describe(const Simulation *simulation, bool was_checked, LaunchRecord *record);
+
+void simulation_free(Simulation *simulation); /* leaves it empty */

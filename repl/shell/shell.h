@@ -25,6 +25,7 @@ struct Shell {
     Output *out;
     ShellGuide guide;
     bool is_interactive; /* a person types at the prompt */
+    bool is_unattended;  /* `lesson --auto` is playing: nothing may take the screen or wait */
     bool wants_to_quit;  /* `quit` sets it, then fails with ERROR_INTERRUPTED to unwind */
     char *last_file;     /* the CUDA file last loaded or tried, for a bare `edit`; may be NULL */
 };

@@ -1,0 +1,223 @@
+#include "compile/compile.h"
+
+#include "base/file.h"
+#include "compile/cache.h"
+#include "compile/diagnostics.h"
+#include "compile/embedded.h"
+#include "compile/nvcc.h"
+#include "compile/unit_private.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Change it whenever the flags or an entry's parts change. */
+#define CACHE_VERSION "1"
+/* In the -G build of an instance, a variable that points to the kernel. */
+#define INSTANCE_POINTER "warpsh_instance"
+
+struct Compiler {
+    char *nvcc, *version, *cache;
+    bool skips_optimised;
+    Unit **builtins; /* by EMBEDDED_BUILDS */
+};
+
+Compiler *compiler_new(void) {
+    Compiler *compiler = memory_alloc(sizeof *compiler);
+    compiler->builtins = memory_alloc(EMBEDDED_BUILD_COUNT * sizeof(Unit *));
+    return compiler;
+}
+
+void compiler_free(Compiler *compiler) {
+    if (!compiler) return;
+    for (size_t i = 0; i < EMBEDDED_BUILD_COUNT; i++) unit_release(compiler->builtins[i]);
+    free(compiler->builtins);
+    free(compiler->nvcc);
+    free(compiler->version);
+    free(compiler->cache);
+    free(compiler);
+}
+
+void compiler_skip_optimised(Compiler *compiler) {
+    compiler->skips_optimised = true;
+}
+
+static bool prepare(Compiler *compiler, Error *error) {
+    Error ignored = {0};
+    char *folder = compiler->cache ? NULL : file_cache_folder(&ignored);
+    if (folder) compiler->cache = file_join(folder, "builds");
+    free(folder);
+    error_clear(&ignored);
+    if (!compiler->nvcc) compiler->nvcc = nvcc_find(error);
+    return compiler->nvcc != NULL;
+}
+
+CompilerSetup compiler_setup(Compiler *compiler) {
+    Error ignored = {0};
+    if (prepare(compiler, &ignored) && !compiler->version)
+        compiler->version = nvcc_version(compiler->nvcc);
+    error_clear(&ignored);
+    return (CompilerSetup){compiler->nvcc, compiler->version, compiler->cache};
+}
+
+static void add_to_key(Text *key, const char *string) {
+    text_append(key, string, strlen(string) + 1);
+}
+
+static Text start_key(const Compiler *compiler, const char *kind) {
+    Text key = {0};
+    text_printf(&key, CACHE_VERSION " %s\n", kind);
+    nvcc_describe(compiler->nvcc, &key);
+    return key;
+}
+
+static bool make_ptx(const Compiler *compiler, const NvccJob *job, Text *parts, Error *error) {
+    Text key = start_key(compiler, job->skips_optimised ? "checked" : "both");
+    add_to_key(&key, job->appendix);
+    for (size_t i = 0; i < job->sources->files.count; i++) {
+        add_to_key(&key, job->sources->files.items[i].copy_name);
+        add_to_key(&key, job->sources->files.items[i].copy_text);
+    }
+    bool is_cached = cache_load(compiler->cache, &key, parts, NVCC_PART_COUNT);
+    bool is_made = !is_cached && nvcc_make_ptx(compiler->nvcc, job, parts, error);
+    if (is_made) cache_store(compiler->cache, &key, parts, NVCC_PART_COUNT);
+    text_free(&key);
+    return is_cached || is_made;
+}
+
+static Unit *unit_from_parts(Sources *sources, const Text *parts, Error *error) {
+    Unit *unit = unit_new(sources);
+    for (Build build = 0; build < BUILD_COUNT; build++)
+        unit->ptx[build] = parts[build].length || build == BUILD_CHECKED
+                               ? arena_strdup(unit->arena, text_string(&parts[build]))
+                               : unit->ptx[BUILD_CHECKED];
+    Text warnings = {0};
+    diagnostics_retell(&warnings, text_string(&parts[NVCC_MESSAGES]), sources, DIAGNOSTIC_WARNING);
+    unit->warnings = arena_strdup(unit->arena, text_string(&warnings));
+    text_free(&warnings);
+    return unit_finish(unit, error);
+}
+
+/* Takes over a reference to the sources, which may be NULL after a failure. */
+static Unit *compile_sources(Compiler *compiler, Sources *sources, const char *appendix,
+                             Error *error) {
+    NvccJob job = {sources, appendix, compiler->skips_optimised};
+    Text parts[NVCC_PART_COUNT] = {0};
+    bool has_ptx = sources && prepare(compiler, error) && make_ptx(compiler, &job, parts, error);
+    Unit *unit = has_ptx ? unit_from_parts(sources, parts, error) : NULL;
+    for (size_t i = 0; i < NVCC_PART_COUNT; i++) text_free(&parts[i]);
+    sources_release(sources);
+    return unit;
+}
+
+Unit *compile_file(Compiler *compiler, const char *path, const char *shown, Error *error) {
+    return compile_sources(compiler, sources_from_file(path, shown ? shown : path, error), "",
+                           error);
+}
+
+Unit *compile_text(Compiler *compiler, const char *shown, const char *text, const char *folder,
+                   Error *error) {
+    return compile_sources(compiler, sources_from_text(shown, text, folder, error), "", error);
+}
+
+static Unit *open_builtin(const EmbeddedBuild *build, Error *error) {
+    Sources *sources = sources_from_text(file_base_name(build->path),
+                                         builtin_find(build->path)->text, NULL, error);
+    if (!sources) return NULL;
+    Unit *unit = unit_new(sources);
+    sources_release(sources);
+    unit->is_builtin = true;
+    unit->ptx[BUILD_CHECKED] = build->checked;
+    unit->ptx[BUILD_OPTIMISED] = build->optimised;
+    return unit_finish(unit, error);
+}
+
+Unit *compile_builtin(Compiler *compiler, const char *path, Error *error) {
+    for (size_t i = 0; i < EMBEDDED_BUILD_COUNT; i++) {
+        if (!text_equal(EMBEDDED_BUILDS[i].path, path)) continue;
+        if (!compiler->builtins[i])
+            compiler->builtins[i] = open_builtin(&EMBEDDED_BUILDS[i], error);
+        return compiler->builtins[i] ? unit_retain(compiler->builtins[i]) : NULL;
+    }
+    error_set(error, ERROR_FILE, "there is no built-in file %s", path);
+    return NULL;
+}
+
+/* The name with the namespaces that were left off. */
+static const char *qualify(Unit *unit, const char *name) {
+    size_t length = strcspn(name, "<");
+    const char *bare = arena_strndup(unit->arena, name, length);
+    for (size_t i = 0; i < unit->templates.count; i++)
+        if (kernel_name_matches(unit->templates.items[i].name, bare))
+            return arena_printf(unit->arena, "%s%s", unit->templates.items[i].name, name + length);
+    return name;
+}
+
+/* Host code that takes a kernel's address makes nvcc instantiate it. */
+static const char *instance_appendix(Arena *arena, const char *name) {
+    return arena_printf(arena,
+                        "\n\n#line 1 \"" DIAGNOSTICS_OUR_FILE "\"\n"
+                        "auto warpsh_instantiate() { return &%s; }\n"
+                        "#ifdef __CUDACC_DEBUG__\n"
+                        "__device__ auto " INSTANCE_POINTER " = &%s;\n"
+                        "#endif\n",
+                        name, name);
+}
+
+static const Kernel *find_pointed_to(const Unit *unit) {
+    const PtxModule *module = unit->modules[BUILD_CHECKED];
+    for (uint32_t i = 0; i < module->symbol_count; i++) {
+        const PtxSymbol *symbol = &module->symbols[i];
+        if (!text_equal(symbol->name, INSTANCE_POINTER) || !symbol->relocation_count) continue;
+        if (!symbol->relocations[0].is_function) break;
+        const char *target = module->functions[symbol->relocations[0].target].name;
+        for (size_t k = 0; k < unit->kernels.count; k++)
+            if (text_equal(unit->kernels.items[k].symbol, target)) return &unit->kernels.items[k];
+    }
+    return NULL;
+}
+
+const Kernel *compile_instance(Compiler *compiler, Unit *unit, const char *name, Error *error) {
+    for (size_t i = 0; i < unit->instances.count; i++)
+        if (text_equal(unit->instances.items[i].name, name)) return unit->instances.items[i].kernel;
+    const char *appendix = instance_appendix(unit->arena, qualify(unit, name));
+    Unit *made = compile_sources(compiler, sources_retain(unit->sources), appendix, error);
+    const Kernel *kernel = made ? find_pointed_to(made) : NULL;
+    const char *details = error->kind == ERROR_COMPILE ? strchr(error->message, '\n') : NULL;
+    if (kernel) {
+        made->is_builtin = unit->is_builtin;
+        LIST_PUSH(unit->instances, (UnitInstance){arena_strdup(unit->arena, name), kernel});
+    } else if (made || details) {
+        error_set(error, ERROR_COMPILE, "cannot make a kernel %s from %s%s", name, unit_name(unit),
+                  made ? "" : details);
+        unit_release(made);
+    }
+    return kernel;
+}
+
+static bool make_cubin(const Compiler *compiler, const char *ptx, UnitCubin *cubin, Error *error) {
+    Text key = start_key(compiler, "cubin");
+    text_printf(&key, "%u\n%s", cubin->architecture, ptx);
+    bool is_cached = cache_load(compiler->cache, &key, &cubin->bytes, 1);
+    bool is_made = !is_cached &&
+                   nvcc_make_cubin(compiler->nvcc, ptx, cubin->architecture, &cubin->bytes, error);
+    if (is_made) cache_store(compiler->cache, &key, &cubin->bytes, 1);
+    text_free(&key);
+    return is_cached || is_made;
+}
+
+const void *compile_cubin(Compiler *compiler, Unit *unit, unsigned architecture, size_t *size,
+                          Error *error) {
+    UnitCubin cubin = {.architecture = architecture};
+    for (size_t i = 0; i < unit->cubins.count; i++)
+        if (unit->cubins.items[i].architecture == architecture) cubin = unit->cubins.items[i];
+    if (!cubin.bytes.bytes) {
+        if (!prepare(compiler, error) ||
+            !make_cubin(compiler, unit->ptx[BUILD_OPTIMISED], &cubin, error)) {
+            text_free(&cubin.bytes);
+            return NULL;
+        }
+        LIST_PUSH(unit->cubins, cubin);
+    }
+    *size = cubin.bytes.length;
+    return cubin.bytes.bytes;
+}

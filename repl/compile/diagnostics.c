@@ -1,0 +1,160 @@
+/* A message is a heading, then details, then perhaps the line with a caret under it. nvcc's own
+ * front end quotes the line as it is after preprocessing, so the user's is shown in its place.
+ *
+ *   heading = file "(" line "): " severity ": " text     from nvcc
+ *           | file ":" line ":" column ": " severity ": " text     from the host's preprocessor */
+#include "compile/diagnostics.h"
+
+#include "base/file.h"
+#include "base/unicode.h"
+#include "compile/outline.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_SHOWN = 8, MAX_DETAILS = 6, MAX_LINE_BYTES = 400 };
+#define NO_COLUMN SIZE_MAX
+
+typedef struct {
+    const char *file, *text;
+    uint32_t line;
+    size_t column; /* from 0 */
+    bool is_wanted;
+} Heading;
+
+typedef struct {
+    Arena *arena;
+    const Sources *sources;
+    LIST(const char *) lines;
+    Text out;
+} Reteller;
+
+/* Returns what follows "(line): " or ":line:column: " at `at`; NULL if neither is there. */
+static const char *read_place(const char *at, Heading *heading) {
+    char *end = NULL;
+    if (!isdigit((unsigned char)at[1])) return NULL;
+    heading->line = (uint32_t)strtoul(at + 1, &end, 10);
+    heading->column = NO_COLUMN;
+    if (*at == '(') return text_starts_with(end, "): ") ? end + 3 : NULL;
+    if (*end == ':' && isdigit((unsigned char)end[1]))
+        heading->column = strtoul(end + 1, &end, 10) - 1;
+    return text_starts_with(end, ": ") ? end + 2 : NULL;
+}
+
+static bool read_heading(Arena *arena, const char *line, DiagnosticKind kind, Heading *heading) {
+    if (isspace((unsigned char)*line)) return false;
+    for (const char *at = line; *(at += strcspn(at, "(:")); at++) {
+        const char *severity = read_place(at, heading);
+        const char *colon = severity ? strstr(severity, ": ") : NULL;
+        if (!colon) continue;
+        const char *word = arena_strndup(arena, severity, (size_t)(colon - severity));
+        heading->file = arena_strndup(arena, line, (size_t)(at - line));
+        heading->text = colon + 2;
+        heading->is_wanted = strcasestr(word, kind == DIAGNOSTIC_ERROR ? "error" : "warning");
+        return true;
+    }
+    return false;
+}
+
+static bool is_word_byte(char c) {
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+static size_t token_length(const char *at) {
+    size_t length = 0;
+    while (is_word_byte(at[length])) length++;
+    return MAX(length, 1);
+}
+
+static bool is_caret_line(const char *line) {
+    return text_equal(line + strspn(line, " \t"), "^");
+}
+
+/* Matches the quoted line with the user's, from the left; past a macro, looks for the word. */
+static size_t find_column(const char *line, const char *quoted, size_t caret) {
+    if (caret >= strlen(quoted)) return NO_COLUMN;
+    size_t ours = strspn(line, " \t"), theirs = strspn(quoted, " \t");
+    while (theirs < caret && line[ours] == quoted[theirs]) {
+        ours += 1 + strspn(line + ours + 1, " \t");
+        theirs += 1 + strspn(quoted + theirs + 1, " \t");
+    }
+    if (theirs == caret && line[ours] == quoted[caret]) return ours;
+    size_t length = token_length(quoted + caret), found = NO_COLUMN, count = 0;
+    for (size_t at = 0; line[at]; at += token_length(line + at)) {
+        if (token_length(line + at) != length || memcmp(line + at, quoted + caret, length) != 0)
+            continue;
+        found = at;
+        count++;
+    }
+    return count == 1 ? found : NO_COLUMN;
+}
+
+static void add_source_line(Text *out, uint32_t number, const char *line, size_t column) {
+    size_t length = strlen(line);
+    text_printf(out, "%5u | %.*s\n", number, MAX_LINE_BYTES, line);
+    if (column >= MIN(length, MAX_LINE_BYTES)) return;
+    text_printf(out, "      | %*s^", (int)unicode_width(line, column), "");
+    for (size_t i = token_length(line + column); i > 1; i--) text_add(out, "~");
+    text_add(out, "\n");
+}
+
+/* A detail may end "at line 5 of FILE". */
+static void add_detail(Reteller *reteller, const char *detail) {
+    const char *last_word = strrchr(detail, ' ');
+    const SourceFile *file = last_word ? sources_find_copy(reteller->sources, last_word + 1) : NULL;
+    size_t length = file ? (size_t)(last_word + 1 - detail) : strlen(detail);
+    text_printf(&reteller->out, "  %.*s%s\n", (int)MIN(length, MAX_LINE_BYTES), detail,
+                file ? file->shown : "");
+}
+
+static const char *users_line(Arena *arena, const SourceFile *file, uint32_t number) {
+    const char *start = file ? outline_line(file->text, number) : "";
+    char *line = arena_strndup(arena, start, strcspn(start, "\n"));
+    for (char *tab = line; (tab = strchr(tab, '\t'));) *tab = ' ';
+    return line;
+}
+
+static bool is_detail(const char *line) {
+    return text_starts_with(line, "   ") && line[strspn(line, " 0123456789")] != '|';
+}
+
+/* `lines` follow the heading, and end in an empty one. */
+static void retell(Reteller *reteller, Heading heading, const char *const *lines,
+                   DiagnosticKind kind) {
+    const SourceFile *file = sources_find_copy(reteller->sources, heading.file);
+    const char *line = users_line(reteller->arena, file, heading.line);
+    if (!text_equal(heading.file, DIAGNOSTICS_OUR_FILE))
+        text_printf(&reteller->out, "%s:%u: ", file ? file->shown : file_base_name(heading.file),
+                    heading.line);
+    text_printf(&reteller->out, "%s: %.*s\n", kind == DIAGNOSTIC_ERROR ? "error" : "warning",
+                MAX_LINE_BYTES, heading.text);
+    for (size_t i = 0, details = 0; lines[i][0] == ' '; i++) {
+        if (is_caret_line(lines[i + 1]))
+            heading.column = find_column(line, lines[i], strlen(lines[i + 1]) - 1);
+        else if (is_detail(lines[i]) && !is_caret_line(lines[i]) && details++ < MAX_DETAILS)
+            add_detail(reteller, lines[i] + strspn(lines[i], " "));
+    }
+    if (*line) add_source_line(&reteller->out, heading.line, line, heading.column);
+}
+
+size_t diagnostics_retell(Text *out, const char *messages, const Sources *sources,
+                          DiagnosticKind kind) {
+    Reteller reteller = {.arena = arena_new(), .sources = sources};
+    for (char *rest = arena_strdup(reteller.arena, messages); rest;)
+        LIST_PUSH(reteller.lines, strsep(&rest, "\n"));
+    LIST_PUSH(reteller.lines, "");
+    size_t count = 0;
+    for (size_t i = 0; i + 1 < reteller.lines.count; i++) {
+        Heading heading;
+        if (!read_heading(reteller.arena, reteller.lines.items[i], kind, &heading)) continue;
+        if (heading.is_wanted && count++ < MAX_SHOWN)
+            retell(&reteller, heading, &reteller.lines.items[i + 1], kind);
+    }
+    if (count > MAX_SHOWN) text_printf(&reteller.out, "and %zu more\n", count - MAX_SHOWN);
+    unicode_append_safe(out, text_string(&reteller.out), reteller.out.length);
+    text_free(&reteller.out);
+    free(reteller.lines.items);
+    arena_free(reteller.arena);
+    return count;
+}

@@ -1,0 +1,14 @@
+/* nvcc's messages, retold against the user's own files and lines. Private to compile. */
+#pragma once
+
+#include "base/text.h"
+#include "compile/sources.h"
+
+/* What follows a #line with this name is ours, and is reported with no place. */
+#define DIAGNOSTICS_OUR_FILE "warpsh"
+
+typedef enum { DIAGNOSTIC_ERROR, DIAGNOSTIC_WARNING } DiagnosticKind;
+
+/* Appends the first few of that kind in whole lines, and returns how many there are. */
+size_t diagnostics_retell(Text *out, const char *messages, const Sources *sources,
+                          DiagnosticKind kind);

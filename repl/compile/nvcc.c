@@ -1,0 +1,274 @@
+#include "compile/nvcc.h"
+
+#include "base/file.h"
+#include "base/process.h"
+#include "base/unicode.h"
+#include "compile/diagnostics.h"
+#include "compile/embedded.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DEFAULT_SECONDS = 60, MAX_RAW_MESSAGE = 2000, MAX_MARKERS = 10, OPEN_FOLDERS = 8 };
+#define MAX_MEMORY ((uint64_t)4 << 30)
+#define MAX_RESULT ((size_t)256 << 20)
+
+/* mk/embed.mk gives the built-in kernels the same flags. */
+static const struct {
+    const char *flag, *output;
+} BUILDS[BUILD_COUNT] = {
+    [BUILD_CHECKED] = {"-G", "checked.ptx"},
+    [BUILD_OPTIMISED] = {"-lineinfo", "optimised.ptx"},
+};
+
+/* A later architecture is tried when the messages of a failure name one of its features. Inline
+ * assembly fails only on the GPU, so its instructions are looked for in the source. */
+static const struct {
+    const char *flag;
+    const char *features[MAX_MARKERS], *instructions[MAX_MARKERS];
+} ARCHITECTURES[] = {
+    {.flag = "-arch=compute_75"},
+    {"-arch=compute_80",
+     {"__reduce_", "bfloat", "wmma", "fma_relu", "_nan\"", "__nv_associate", "sm_8", "compute_8"},
+     {"cp.async.c", "redux.sync", "mbarrier.", ".bf16", ".tf32", ".m16n8k16"}},
+    {"-arch=compute_90",
+     {"cluster", "\"atomicAdd\" matches", "sm_9", "compute_9"},
+     {"cp.async.bulk", "stmatrix.", "elect.sync"}},
+};
+
+/* A temporary folder, which also takes nvcc's own temporary files. */
+typedef struct {
+    Arena *arena;
+    const char *nvcc, *folder;
+} Stage;
+
+/* nvcc puts the folder's path into shell commands. */
+static const char *temporary_root(void) {
+    static const char PLAIN[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-";
+    const char *root = getenv("TMPDIR");
+    if (!root || *root != '/' || !file_is_directory(root)) return "/tmp";
+    char *real = file_absolute(root);
+    bool is_plain = !root[strspn(root, PLAIN)] && !real[strspn(real, PLAIN)];
+    free(real);
+    return is_plain ? root : "/tmp";
+}
+
+static bool open_stage(Stage *stage, const char *nvcc, Error *error) {
+    *stage = (Stage){.arena = arena_new(), .nvcc = nvcc};
+    const char *root = temporary_root();
+    stage->folder = mkdtemp(arena_printf(stage->arena, "%s/warpsh-XXXXXX", root));
+    if (!stage->folder)
+        return error_set(error, ERROR_FILE, "cannot make a folder in %s to compile in: %s", root,
+                         strerror(errno));
+    return file_make_directories(arena_printf(stage->arena, "%s/" SOURCES_FOLDER, stage->folder),
+                                 error) &&
+           file_make_directories(arena_printf(stage->arena, "%s/include", stage->folder), error);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk) {
+    (void)status, (void)type, (void)walk;
+    (void)remove(path);
+    return 0;
+}
+
+static void close_stage(Stage *stage) {
+    if (stage->folder) nftw(stage->folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+    arena_free(stage->arena);
+}
+
+/* `name` is as nvcc sees it, from the sources' folder. */
+static const char *stage_path(const Stage *stage, const char *name) {
+    return arena_printf(stage->arena, "%s/" SOURCES_FOLDER "/%s", stage->folder, name);
+}
+
+/* Not file_write, which waits for the disk. */
+static bool put(const Stage *stage, const char *name, const char *text, const char *more,
+                Error *error) {
+    const char *path = stage_path(stage, name);
+    FILE *file = fopen(path, "we");
+    bool is_written = file && fputs(text, file) >= 0 && fputs(more, file) >= 0;
+    if (file && fclose(file) != 0) is_written = false;
+    return is_written || error_set(error, ERROR_FILE, "cannot write %s: %s", path, strerror(errno));
+}
+
+static bool put_sources(const Stage *stage, const NvccJob *job, Error *error) {
+    for (size_t i = 0; i < EMBEDDED_SHIM_COUNT; i++) {
+        const char *name = file_base_name(EMBEDDED_SHIMS[i].path);
+        name = arena_printf(stage->arena, "../include/%s", name);
+        if (!put(stage, name, EMBEDDED_SHIMS[i].text, "", error)) return false;
+    }
+    for (size_t i = 0; i < job->sources->files.count; i++) {
+        const SourceFile *file = &job->sources->files.items[i];
+        if (!put(stage, file->copy_name, file->copy_text, i ? "" : job->appendix, error))
+            return false;
+    }
+    return true;
+}
+
+static double time_limit(void) {
+    const char *setting = getenv("WARPSH_COMPILE_SECONDS");
+    double seconds = setting ? strtod(setting, NULL) : 0;
+    return seconds > 0 && seconds < 1e6 ? seconds : DEFAULT_SECONDS;
+}
+
+static Process *start(const Stage *stage, const char *const *arguments, Error *error) {
+    const char *environment[] = {arena_printf(stage->arena, "TMPDIR=%s", stage->folder), "LC_ALL=C",
+                                 NULL};
+    Process *process = process_start(&(ProcessSpec){.arguments = arguments,
+                                                    .environment = environment,
+                                                    .directory = stage_path(stage, "."),
+                                                    .seconds = time_limit(),
+                                                    .memory = MAX_MEMORY},
+                                     error);
+    if (!process) error->kind = ERROR_COMPILE;
+    return process;
+}
+
+/* Waits for it, and takes its messages. False unless it came to an end by itself. */
+static bool await(Process *process, const char *subject, Text *messages, Error *error) {
+    process_wait_any(&process, 1);
+    if (process->state == PROCESS_INTERRUPTED)
+        return error_set(error, ERROR_INTERRUPTED, "interrupted");
+    if (process->state == PROCESS_TIMED_OUT) {
+        error_set(error, ERROR_LIMIT, "compiling %s took more than %g s", subject, time_limit());
+        return error_hint(error, "WARPSH_COMPILE_SECONDS sets this limit");
+    }
+    text_clear(messages);
+    text_printf(messages, "%s%s", text_string(&process->errors), text_string(&process->output));
+    return true;
+}
+
+static bool refuse_with(Error *error, const char *heading, Text *details) {
+    while (details->length && details->bytes[details->length - 1] == '\n') details->length--;
+    error_set(error, ERROR_COMPILE, "%s\n%.*s", heading, (int)details->length,
+              text_string(details));
+    text_free(details);
+    return false;
+}
+
+/* For a failure that names no line. */
+static bool refuse_raw(Error *error, const char *heading, const Text *messages) {
+    Text details = {0};
+    unicode_append_safe(&details, text_string(messages), MIN(messages->length, MAX_RAW_MESSAGE));
+    if (details.length == 0) text_add(&details, "nvcc gave no reason");
+    refuse_with(error, heading, &details);
+    if (strstr(error->message, "host compiler") || strstr(error->message, "cc1plus") ||
+        strstr(error->message, "gcc: No such"))
+        error_hint(error, "nvcc needs g++, even for device code");
+    return false;
+}
+
+static bool refuse_source(const Stage *stage, const Sources *sources, const Text *messages,
+                          Error *error) {
+    const char *heading =
+        arena_printf(stage->arena, "%s does not compile", sources->files.items[0].shown);
+    Text details = {0};
+    if (diagnostics_retell(&details, text_string(messages), sources, DIAGNOSTIC_ERROR))
+        return refuse_with(error, heading, &details);
+    text_free(&details);
+    return refuse_raw(error, heading, messages);
+}
+
+static bool mentions(const char *text, const char *const markers[MAX_MARKERS]) {
+    for (size_t i = 0; i < MAX_MARKERS && markers[i]; i++)
+        if (strstr(text, markers[i])) return true;
+    return false;
+}
+
+static size_t first_architecture(const Sources *sources) {
+    for (size_t level = COUNT_OF(ARCHITECTURES); --level;) {
+        for (size_t i = 0; i < sources->files.count; i++) {
+            const char *assembly = strstr(sources->files.items[i].text, "asm");
+            if (assembly && mentions(assembly, ARCHITECTURES[level].instructions)) return level;
+        }
+    }
+    return 0;
+}
+
+static size_t next_architecture(size_t level, const Text *messages) {
+    while (++level < COUNT_OF(ARCHITECTURES))
+        if (mentions(text_string(messages), ARCHITECTURES[level].features)) break;
+    return level;
+}
+
+typedef enum { ATTEMPT_SUCCEEDED, ATTEMPT_REFUSED, ATTEMPT_BROKEN } Attempt;
+
+static Attempt finish_build(const Stage *stage, const NvccJob *job, Process *process, Build build,
+                            Text *parts, Error *error) {
+    if (!await(process, job->sources->files.items[0].shown, &parts[NVCC_MESSAGES], error))
+        return ATTEMPT_BROKEN;
+    if (!process_succeeded(process)) return ATTEMPT_REFUSED;
+    return file_read(stage_path(stage, BUILDS[build].output), MAX_RESULT, &parts[build], error)
+               ? ATTEMPT_SUCCEEDED
+               : ATTEMPT_BROKEN;
+}
+
+/* Runs the builds at once. The optimised one is heard first, since it has no shim to confuse an
+ * error's message. */
+static Attempt attempt(const Stage *stage, const NvccJob *job, const char *architecture,
+                       Text *parts, Error *error) {
+    Process *processes[BUILD_COUNT] = {0};
+    Build count = job->skips_optimised ? BUILD_OPTIMISED : BUILD_COUNT;
+    Attempt result = ATTEMPT_SUCCEEDED;
+    for (Build build = 0; build < count && result == ATTEMPT_SUCCEEDED; build++) {
+        const char *arguments[] = {stage->nvcc,
+                                   "-ptx",
+                                   architecture,
+                                   BUILDS[build].flag,
+                                   "-I../include",
+                                   job->sources->files.items[0].copy_name,
+                                   "-o",
+                                   BUILDS[build].output,
+                                   NULL};
+        processes[build] = start(stage, arguments, error);
+        if (!processes[build]) result = ATTEMPT_BROKEN;
+    }
+    for (Build build = count; build-- && result == ATTEMPT_SUCCEEDED;)
+        result = finish_build(stage, job, processes[build], build, parts, error);
+    for (Build build = 0; build < count; build++) process_free(processes[build]);
+    return result;
+}
+
+static bool make_ptx(const Stage *stage, const NvccJob *job, Text *parts, Error *error) {
+    for (size_t level = first_architecture(job->sources); level < COUNT_OF(ARCHITECTURES);
+         level = next_architecture(level, &parts[NVCC_MESSAGES])) {
+        Attempt result = attempt(stage, job, ARCHITECTURES[level].flag, parts, error);
+        if (result != ATTEMPT_REFUSED) return result == ATTEMPT_SUCCEEDED;
+    }
+    return refuse_source(stage, job->sources, &parts[NVCC_MESSAGES], error);
+}
+
+bool nvcc_make_ptx(const char *nvcc, const NvccJob *job, Text parts[NVCC_PART_COUNT],
+                   Error *error) {
+    Stage stage;
+    bool is_made = open_stage(&stage, nvcc, error) && put_sources(&stage, job, error) &&
+                   make_ptx(&stage, job, parts, error);
+    close_stage(&stage);
+    return is_made;
+}
+
+static bool make_cubin(const Stage *stage, unsigned architecture, Text *cubin, Error *error) {
+    const char *target = arena_printf(stage->arena, "-arch=sm_%u", architecture);
+    const char *arguments[] = {stage->nvcc, "-cubin", target, "in.ptx", "-o", "out.cubin", NULL};
+    Process *process = start(stage, arguments, error);
+    Text messages = {0};
+    bool is_made = process && await(process, "for the GPU", &messages, error) &&
+                   (process_succeeded(process) ||
+                    refuse_raw(error, "nvcc cannot make code for this GPU", &messages)) &&
+                   file_read(stage_path(stage, "out.cubin"), MAX_RESULT, cubin, error);
+    text_free(&messages);
+    process_free(process);
+    return is_made;
+}
+
+bool nvcc_make_cubin(const char *nvcc, const char *ptx, unsigned architecture, Text *cubin,
+                     Error *error) {
+    Stage stage;
+    bool is_made = open_stage(&stage, nvcc, error) && put(&stage, "in.ptx", ptx, "", error) &&
+                   make_cubin(&stage, architecture, cubin, error);
+    close_stage(&stage);
+    return is_made;
+}

@@ -1,0 +1,28 @@
+/* Finds nvcc and runs it, in a temporary folder with plain names. Private to compile. */
+#pragma once
+
+#include "base/text.h"
+#include "compile/sources.h"
+#include "compile/unit.h"
+
+/* Both builds' PTX, by Build, and then nvcc's messages. */
+enum { NVCC_MESSAGES = BUILD_COUNT, NVCC_PART_COUNT };
+
+typedef struct {
+    const Sources *sources;
+    const char *appendix; /* code to follow the first file's */
+    bool skips_optimised;
+} NvccJob;
+
+/* By $WARPSH_NVCC, PATH, the usual places and the build's own. The caller frees the path. */
+char *nvcc_find(Error *error);
+/* "13.0.88", for the caller to free; NULL if it does not run. */
+char *nvcc_version(const char *nvcc);
+
+/* Appends all that its results depend on, apart from the job. */
+void nvcc_describe(const char *nvcc, Text *key);
+
+/* Compiles for the oldest architecture that the code allows. */
+bool nvcc_make_ptx(const char *nvcc, const NvccJob *job, Text parts[NVCC_PART_COUNT], Error *error);
+bool nvcc_make_cubin(const char *nvcc, const char *ptx, unsigned architecture, Text *cubin,
+                     Error *error);

@@ -1,0 +1,25 @@
+/* What can be told about C++ text without a compiler: where its comments, strings and definitions
+ * are. Macros are not expanded. Private to compile. */
+#pragma once
+
+#include "base/memory.h"
+#include "compile/unit.h"
+
+/* The end of the comment, string or character that starts at `at` in `text`; `at` itself if none
+ * does, or if a quote is never closed. */
+const char *outline_skip_literal(const char *text, const char *at);
+
+/* A copy of the text with spaces for its comments, literals and, if asked, preprocessor lines.
+ * The caller frees it. */
+char *outline_mask(const char *text, bool hide_directives);
+
+/* The start of a line, counted from 1; the end of the text if it has too few. */
+const char *outline_line(const char *text, uint32_t line);
+
+/* The lines of the function whose name is on `line`, with the comment above it. */
+void outline_definition(const char *text, uint32_t line, uint32_t *first, uint32_t *last);
+
+typedef LIST(KernelTemplate) OutlineTemplates;
+
+/* Appends the __global__ templates that the file defines. */
+void outline_templates(Arena *arena, const PtxFile *file, OutlineTemplates *templates);

@@ -1,0 +1,222 @@
+#include "compile/sources.h"
+
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/unicode.h"
+#include "compile/builtin.h"
+#include "compile/cleanup.h"
+#include "compile/outline.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_FILES = 1000, MAX_COPY_NAME = 60 };
+#define NO_FILE SIZE_MAX
+
+/* Moves a string from the heap into the arena. */
+static const char *keep(Sources *sources, char *string) {
+    const char *kept = arena_strdup(sources->arena, string);
+    free(string);
+    return kept;
+}
+
+/* Near enough to the user's name that __FILE__ still means something. */
+static const char *name_copy(Sources *sources, const char *shown) {
+    const char *base = file_base_name(shown);
+    char *name = arena_strndup(sources->arena, base, strnlen(base, MAX_COPY_NAME));
+    for (char *at = name; *at; at++)
+        if ((*at & 0x80) || (!isalnum(*at) && (*at != '.' || at == name))) *at = '_';
+    if (sources->files.count)
+        return arena_printf(sources->arena, "%zu-%s", sources->files.count, name);
+    return text_ends_with(name, ".cu") ? name : arena_printf(sources->arena, "%s_.cu", name);
+}
+
+static size_t add_file(Sources *sources, SourceFile file, const char *shown, const char *text) {
+    file.shown = arena_strdup(sources->arena, shown);
+    file.text = arena_strdup(sources->arena, text);
+    file.copy_name = name_copy(sources, shown);
+    LIST_PUSH(sources->files, file);
+    return sources->files.count - 1;
+}
+
+static bool read_source(const char *path, Text *text, Error *error) {
+    if (!file_read_text(path, FILE_TEXT_LIMIT, text, error)) return false;
+    cleanup_source(text);
+    return true;
+}
+
+static bool add_from_disk(Sources *sources, const char *path, const char *shown, Error *error) {
+    SourceFile file = {0};
+    Text text = {0};
+    bool is_regular = stat(path, &file.status) == 0 && S_ISREG(file.status.st_mode);
+    bool is_read = read_source(path, &text, error);
+    if (is_read) {
+        char *folder = file_directory(path);
+        file.path = is_regular ? keep(sources, file_absolute(path)) : NULL;
+        file.folder = keep(sources, file_absolute(folder));
+        free(folder);
+        add_file(sources, file, shown, text_string(&text));
+    }
+    text_free(&text);
+    return is_read;
+}
+
+static size_t include_builtin(Sources *sources, const char *name) {
+    const BuiltinFile *builtin = builtin_find(arena_printf(sources->arena, "kernels/%s", name));
+    if (!builtin) return NO_FILE;
+    for (size_t i = 1; i < sources->files.count; i++)
+        if (!sources->files.items[i].path && text_equal(sources->files.items[i].shown, name))
+            return i;
+    return add_file(sources, (SourceFile){0}, name, builtin->text);
+}
+
+/* NULL unless it is a plain file in the folder. A system header, named in full, stays where it is.
+ */
+static const char *find_in(Sources *sources, const char *folder, const char *name) {
+    if (!folder || text_starts_with(name, "/usr/")) return NULL;
+    const char *path = keep(sources, file_join(folder, name));
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? path : NULL;
+}
+
+/* Sets `index` to the file that `includer` means by `name`, or to NO_FILE to leave it to nvcc. */
+static bool include(Sources *sources, size_t includer, const char *name, size_t *index,
+                    Error *error) {
+    if (!find_in(sources, sources->files.items[includer].folder, name)) includer = 0;
+    const char *path = find_in(sources, sources->files.items[includer].folder, name);
+    if (!path) {
+        *index = include_builtin(sources, name);
+        return true;
+    }
+    const char *real = keep(sources, file_absolute(path));
+    for (*index = 0; *index < sources->files.count; ++*index)
+        if (sources->files.items[*index].path &&
+            text_equal(sources->files.items[*index].path, real))
+            return true;
+    if (*index == MAX_FILES)
+        return error_set(error, ERROR_LIMIT, "%s includes more than %d files of its own",
+                         sources->files.items[0].shown, MAX_FILES);
+    const char *folder = keep(sources, file_directory(sources->files.items[includer].shown));
+    return add_from_disk(sources, path, keep(sources, file_join(folder, name)), error);
+}
+
+/* The quoted name, if the line that starts `at` bytes into the text is an #include with one. */
+static const char *find_included(const char *text, const char *mask, size_t at, size_t *length) {
+    at += strspn(mask + at, " \t");
+    if (mask[at] != '#') return NULL;
+    at += 1 + strspn(mask + at + 1, " \t");
+    if (!text_starts_with(mask + at, "include")) return NULL;
+    const char *quote = text + at + strlen("include");
+    quote += strspn(quote, " \t");
+    if (*quote != '"') return NULL;
+    *length = strcspn(quote + 1, "\"\n");
+    return quote[1 + *length] == '"' ? quote + 1 : NULL;
+}
+
+static const char *with_slashes(Arena *arena, const char *name, size_t length) {
+    char *copy = arena_strndup(arena, name, length);
+    for (char *at = copy; (at = strchr(at, '\\'));) *at = '/';
+    return copy;
+}
+
+/* Adds the files that this one includes. */
+static bool make_copy(Sources *sources, size_t file, Error *error) {
+    const char *text = sources->files.items[file].text, *copied = text;
+    char *mask = outline_mask(text, false);
+    Text copy = {0};
+    bool is_fine = true;
+    for (const char *line = text; *line && is_fine; line = outline_line(line, 2)) {
+        size_t length = 0, index = NO_FILE;
+        const char *name = find_included(text, mask, (size_t)(line - text), &length);
+        if (!name) continue;
+        is_fine = include(sources, file, with_slashes(sources->arena, name, length), &index, error);
+        if (!is_fine || index == NO_FILE) continue;
+        text_append(&copy, copied, (size_t)(name - copied));
+        text_add(&copy, sources->files.items[index].copy_name);
+        copied = name + length;
+    }
+    text_add(&copy, copied);
+    sources->files.items[file].copy_text = keep(sources, copy.bytes);
+    free(mask);
+    return is_fine;
+}
+
+static Sources *sources_new(void) {
+    Sources *sources = memory_alloc(sizeof *sources);
+    *sources = (Sources){.arena = arena_new(), .references = 1};
+    return sources;
+}
+
+/* Releases them on failure. */
+static Sources *gather(Sources *sources, bool has_first, Error *error) {
+    bool is_fine = has_first;
+    for (size_t i = 0; is_fine && i < sources->files.count; i++)
+        is_fine = interrupt_check(error) && make_copy(sources, i, error);
+    if (is_fine) return sources;
+    sources_release(sources);
+    return NULL;
+}
+
+Sources *sources_from_file(const char *path, const char *shown, Error *error) {
+    Sources *sources = sources_new();
+    return gather(sources, add_from_disk(sources, path, shown, error), error);
+}
+
+Sources *sources_from_text(const char *shown, const char *text, const char *folder, Error *error) {
+    Sources *sources = sources_new();
+    Text clean = {0};
+    text_add(&clean, text);
+    bool is_text = unicode_decode(&clean, error);
+    cleanup_source(&clean);
+    SourceFile file = {.folder = folder ? keep(sources, file_absolute(folder)) : NULL};
+    add_file(sources, file, shown, clean.bytes);
+    text_free(&clean);
+    return gather(sources, is_text, error);
+}
+
+Sources *sources_retain(Sources *sources) {
+    sources->references++;
+    return sources;
+}
+
+void sources_release(Sources *sources) {
+    if (!sources || --sources->references) return;
+    arena_free(sources->arena);
+    free(sources->files.items);
+    free(sources);
+}
+
+static bool has_changed(const SourceFile *file) {
+    struct stat now;
+    if (stat(file->path, &now) != 0) return true;
+    const struct stat *then = &file->status;
+    if (now.st_ino == then->st_ino && now.st_size == then->st_size &&
+        now.st_ctim.tv_sec == then->st_ctim.tv_sec && now.st_ctim.tv_nsec == then->st_ctim.tv_nsec)
+        return false;
+    Text text = {0};
+    Error error = {0};
+    bool is_same = read_source(file->path, &text, &error) && text_equal(text.bytes, file->text);
+    error_clear(&error);
+    text_free(&text);
+    return !is_same;
+}
+
+bool sources_are_stale(const Sources *sources) {
+    for (size_t i = 0; i < sources->files.count; i++)
+        if (sources->files.items[i].path && has_changed(&sources->files.items[i])) return true;
+    return false;
+}
+
+const SourceFile *sources_find_copy(const Sources *sources, const char *name) {
+    const char *base = file_base_name(name), *folder = base;
+    if (base > name)
+        for (folder--; folder > name && folder[-1] != '/';) folder--;
+    if (folder != base && !text_starts_with(folder, SOURCES_FOLDER "/")) return NULL;
+    for (size_t i = 0; i < sources->files.count; i++) {
+        const SourceFile *file = &sources->files.items[i];
+        if (text_equal(file->copy_name, base) || (!file->path && text_equal(file->shown, base)))
+            return file;
+    }
+    return NULL;
+}

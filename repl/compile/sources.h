@@ -1,0 +1,40 @@
+/* A source file and those that it includes with quotes, ready to be copied for nvcc. Private to
+ * compile.
+ *
+ * nvcc hands its arguments to a shell, so it never sees a user's name or folder: each file gets a
+ * plain name, and the #include lines are rewritten to match. The copies are also the whole of what
+ * the cache must compare. */
+#pragma once
+
+#include "base/memory.h"
+#include "ptx/ptx.h"
+
+#include <sys/stat.h>
+
+/* The copies are in a folder of this name, as the built-in files were when they were compiled. */
+#define SOURCES_FOLDER "kernels"
+
+typedef struct {
+    const char *shown;
+    const char *path;   /* absolute; NULL if it is not on disk */
+    const char *folder; /* where its includes are; may be NULL */
+    const char *text;
+    const char *copy_name, *copy_text;
+    struct stat status; /* when it was read */
+} SourceFile;
+
+typedef struct {
+    Arena *arena;
+    LIST(SourceFile) files; /* the first is the one that is compiled */
+    unsigned references;
+} Sources;
+
+Sources *sources_from_file(const char *path, const char *shown, Error *error);
+Sources *sources_from_text(const char *shown, const char *text, const char *folder, Error *error);
+Sources *sources_retain(Sources *sources);
+void sources_release(Sources *sources); /* accepts NULL */
+
+bool sources_are_stale(const Sources *sources);
+
+/* The file whose copy nvcc calls `name`, with or without its folder; NULL for any other. */
+const SourceFile *sources_find_copy(const Sources *sources, const char *name);

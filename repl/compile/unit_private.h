@@ -1,0 +1,35 @@
+/* A unit's insides. Private to compile. */
+#pragma once
+
+#include "base/text.h"
+#include "compile/outline.h"
+#include "compile/sources.h"
+
+typedef struct {
+    const char *name; /* as it was asked for */
+    const Kernel *kernel;
+} UnitInstance;
+
+typedef struct {
+    unsigned architecture;
+    Text bytes;
+} UnitCubin;
+
+struct Unit {
+    unsigned references;
+    Arena *arena;
+    Sources *sources;
+    bool is_builtin;
+    const char *ptx[BUILD_COUNT]; /* one pointer twice if there is only the -G build */
+    const char *warnings;
+    PtxModule *modules[BUILD_COUNT];
+    LIST(Kernel) kernels;
+    OutlineTemplates templates;
+    LIST(UnitInstance) instances; /* each holds a reference to its kernel's unit */
+    LIST(UnitCubin) cubins;
+};
+
+/* Retains the sources. The caller sets `ptx` and `warnings`, and then calls unit_finish. */
+Unit *unit_new(Sources *sources);
+/* Finds its kernels. On failure it releases the unit and returns NULL. */
+Unit *unit_finish(Unit *unit, Error *error);

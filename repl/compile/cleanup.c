@@ -18,7 +18,7 @@ static size_t read_character(const char *at, const char **ascii) {
 /* The rest of a string or character of which one quote or both are curly. */
 static const char *copy_quoted(Text *out, const char *at, char quote) {
     while (*at && *at != '\n') {
-        const char *ascii;
+        const char *ascii = NULL;
         size_t size = at[0] == '\\' && at[1] ? 2 : read_character(at, &ascii);
         if (*at == quote || (*at != '\\' && ascii && *ascii == quote)) {
             text_append(out, &quote, 1);

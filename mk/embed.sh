@@ -54,6 +54,7 @@ for source in $files; do
     embed "$build/$source.optimised.ptx"
     builds="$builds{\"$source\", $checked, $symbol},
 "
+    [ "${source%%/*}" = kernels ] || continue
     kernels="$kernels$(kernel_names "$build/$source.checked.ptx" | sed "s|.*|{\"&\", \"$source\"},|")
 "
 done

@@ -20,7 +20,7 @@ const BuiltinFile *builtin_files(size_t *count);
 /* NULL if there is none. */
 const BuiltinFile *builtin_find(const char *path);
 
-/* By file, and in source order. */
+/* Those of kernels/, by file and in source order. */
 const BuiltinKernel *builtin_kernels(size_t *count);
 /* The first that `typed` can mean, or that is another instance of its template; or NULL. */
 const BuiltinKernel *builtin_find_kernel(const char *typed);

@@ -42,6 +42,11 @@ static const char *read_place(const char *at, Heading *heading) {
     return text_starts_with(end, ": ") ? end + 2 : NULL;
 }
 
+/* A kernel need not be launched by its own file. */
+static bool is_needless(const char *text) {
+    return text_starts_with(text, "function ") && text_ends_with(text, "never referenced");
+}
+
 static bool read_heading(Arena *arena, const char *line, DiagnosticKind kind, Heading *heading) {
     if (isspace((unsigned char)*line)) return false;
     for (const char *at = line; *(at += strcspn(at, "(:")); at++) {
@@ -51,7 +56,8 @@ static bool read_heading(Arena *arena, const char *line, DiagnosticKind kind, He
         const char *word = arena_strndup(arena, severity, (size_t)(colon - severity));
         heading->file = arena_strndup(arena, line, (size_t)(at - line));
         heading->text = colon + 2;
-        heading->is_wanted = strcasestr(word, kind == DIAGNOSTIC_ERROR ? "error" : "warning");
+        heading->is_wanted = strcasestr(word, kind == DIAGNOSTIC_ERROR ? "error" : "warning") &&
+                             !is_needless(heading->text);
         return true;
     }
     return false;

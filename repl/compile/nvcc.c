@@ -38,6 +38,10 @@ static const struct {
      {"cp.async.bulk", "stmatrix.", "elect.sync"}},
 };
 
+/* nvcc names what is in an unnamed namespace after the file's first external definition, or with
+ * none after its process, which would differ between the builds. */
+#define PREAMBLE "void warpsh_anchor() {}\n#line 1\n"
+
 /* A temporary folder, which also takes nvcc's own temporary files. */
 typedef struct {
     Arena *arena;
@@ -85,11 +89,10 @@ static const char *stage_path(const Stage *stage, const char *name) {
 }
 
 /* Not file_write, which waits for the disk. */
-static bool put(const Stage *stage, const char *name, const char *text, const char *more,
-                Error *error) {
+static bool put(const Stage *stage, const char *name, const char *text, Error *error) {
     const char *path = stage_path(stage, name);
     FILE *file = fopen(path, "we");
-    bool is_written = file && fputs(text, file) >= 0 && fputs(more, file) >= 0;
+    bool is_written = file && fputs(text, file) >= 0;
     if (file && fclose(file) != 0) is_written = false;
     return is_written || error_set(error, ERROR_FILE, "cannot write %s: %s", path, strerror(errno));
 }
@@ -98,12 +101,14 @@ static bool put_sources(const Stage *stage, const NvccJob *job, Error *error) {
     for (size_t i = 0; i < EMBEDDED_SHIM_COUNT; i++) {
         const char *name = file_base_name(EMBEDDED_SHIMS[i].path);
         name = arena_printf(stage->arena, "../include/%s", name);
-        if (!put(stage, name, EMBEDDED_SHIMS[i].text, "", error)) return false;
+        if (!put(stage, name, EMBEDDED_SHIMS[i].text, error)) return false;
     }
     for (size_t i = 0; i < job->sources->files.count; i++) {
         const SourceFile *file = &job->sources->files.items[i];
-        if (!put(stage, file->copy_name, file->copy_text, i ? "" : job->appendix, error))
-            return false;
+        const char *text =
+            i ? file->copy_text
+              : arena_printf(stage->arena, PREAMBLE "%s%s", file->copy_text, job->appendix);
+        if (!put(stage, file->copy_name, text, error)) return false;
     }
     return true;
 }
@@ -267,7 +272,7 @@ static bool make_cubin(const Stage *stage, unsigned architecture, Text *cubin, E
 bool nvcc_make_cubin(const char *nvcc, const char *ptx, unsigned architecture, Text *cubin,
                      Error *error) {
     Stage stage;
-    bool is_made = open_stage(&stage, nvcc, error) && put(&stage, "in.ptx", ptx, "", error) &&
+    bool is_made = open_stage(&stage, nvcc, error) && put(&stage, "in.ptx", ptx, error) &&
                    make_cubin(&stage, architecture, cubin, error);
     close_stage(&stage);
     return is_made;

@@ -208,15 +208,20 @@ bool sources_are_stale(const Sources *sources) {
     return false;
 }
 
+static bool is_in_copies_folder(const char *name, const char *base) {
+    static const char FOLDER[] = "/" SOURCES_FOLDER "/";
+    size_t length = strlen(FOLDER);
+    return base == name ||
+           ((size_t)(base - name) >= length && text_starts_with(base - length, FOLDER));
+}
+
+/* A built-in file was compiled where it lay, under its own name. */
 const SourceFile *sources_find_copy(const Sources *sources, const char *name) {
-    const char *base = file_base_name(name), *folder = base;
-    if (base > name)
-        for (folder--; folder > name && folder[-1] != '/';) folder--;
-    if (folder != base && !text_starts_with(folder, SOURCES_FOLDER "/")) return NULL;
+    const char *base = file_base_name(name);
     for (size_t i = 0; i < sources->files.count; i++) {
         const SourceFile *file = &sources->files.items[i];
-        if (text_equal(file->copy_name, base) || (!file->path && text_equal(file->shown, base)))
-            return file;
+        if (text_equal(file->copy_name, base) && is_in_copies_folder(name, base)) return file;
+        if (!file->path && text_equal(file->shown, base)) return file;
     }
     return NULL;
 }

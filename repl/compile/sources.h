@@ -11,8 +11,8 @@
 
 #include <sys/stat.h>
 
-/* The copies are in a folder of this name, as the built-in files were when they were compiled. */
-#define SOURCES_FOLDER "kernels"
+/* The copies are in a folder of this name. */
+#define SOURCES_FOLDER "warpsh-sources"
 
 typedef struct {
     const char *shown;

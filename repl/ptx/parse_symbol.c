@@ -178,6 +178,9 @@ static bool parse_elements(PtxParser *parser, Initializer *initializer) {
     size_t open = 0;
     do {
         while (scan_mark(scanner, '{')) open++;
+        if (open && !initializer->declaration->is_float)
+            scan_integer_run(scanner, MAX(1, initializer->declaration->bits / 8),
+                             &initializer->bytes);
         if (!scan_at(scanner, '}') && !parse_element(parser, initializer)) return false;
         while (open && scan_mark(scanner, '}')) open--;
     } while (open && scan_mark(scanner, ','));

@@ -1,7 +1,5 @@
 #include "ptx/scanner.h"
 
-#include "base/text.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -143,6 +141,32 @@ bool scan_directive(Scanner *scanner, const char *name) {
 bool scan_integer(Scanner *scanner, uint64_t *value) {
     if (scanner->token.kind == SCAN_INTEGER) *value = scanner->token.bits;
     return move_if(scanner, scanner->token.kind == SCAN_INTEGER);
+}
+
+/* " 12," gives 12 and what follows the comma; anything else gives NULL. */
+static const char *read_listed_decimal(const char *at, uint64_t *value) {
+    at += *at == ' ';
+    const char *start = at;
+    for (*value = 0; is_digit(*at); at++) *value = *value * 10 + (uint64_t)(*at - '0');
+    return *at == ',' && at > start && (*start != '0' || at == start + 1) ? at + 1 : NULL;
+}
+
+void scan_integer_run(Scanner *scanner, size_t size, Text *bytes) {
+    if (scanner->token.kind != SCAN_INTEGER || size > sizeof(uint64_t)) return;
+    char batch[1024];
+    size_t used = 0;
+    uint64_t value;
+    const char *at = scanner->token.start;
+    for (const char *next; (next = read_listed_decimal(at, &value)); at = next) {
+        memcpy(batch + used, &value, sizeof value);
+        used += size;
+        if (used + sizeof value <= sizeof batch) continue;
+        text_append(bytes, batch, used);
+        used = 0;
+    }
+    text_append(bytes, batch, used);
+    scanner->token.end = at;
+    scan_next(scanner);
 }
 
 Name *scan_word(Scanner *scanner) {

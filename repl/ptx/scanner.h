@@ -1,6 +1,7 @@
 /* PTX text as tokens. Any bytes will do. Private to ptx. */
 #pragma once
 
+#include "base/text.h"
 #include "ptx/names.h"
 
 typedef enum {
@@ -35,6 +36,10 @@ void scan_next(Scanner *scanner);
 
 bool scan_at(const Scanner *scanner, char mark);
 bool scan_at_directive(const Scanner *scanner, const char *name);
+
+/* Appends each integer that a comma follows at once, as `size` bytes, and passes the commas. This
+ * is the quick way through tables such as cuRAND's. */
+void scan_integer_run(Scanner *scanner, size_t size, Text *bytes);
 
 /* Each of these moves on only if the current token is what it wants. */
 bool scan_mark(Scanner *scanner, char mark);

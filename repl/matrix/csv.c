@@ -181,24 +181,27 @@ static bool find_decimal_mark(Reader *reader, Text *notes, Error *error) {
     return settle_ambiguity(reader, notes, error);
 }
 
-/* Lines such as "2,05" and "1,000" split into cells too, but nobody writes a cell as "05" beside
+/* Lines such as "2,05" and "1 000" split into cells too, but nobody writes a cell as "05" beside
  * cells that are not padded. Only a file in which every line could be one number is in doubt. */
-static bool check_commas_separate(const Reader *reader, Error *error) {
-    if (reader->table.separator != ',' || reader->cols < 2) return true;
+static bool check_separator(const Reader *reader, Error *error) {
+    char separator = reader->table.separator;
+    if ((separator != ',' && separator != ' ') || reader->cols < 2) return true;
     TableLines lines = reader->table.body;
     Cell doubtful = {0};
     Numeral numeral;
     for (Span row; table_next_row(&reader->table, &lines, &row);) {
         if (!numeral_parse(row, '.', &numeral) && !numeral_parse(row, ',', &numeral)) return true;
-        if (row.start[0] == '0' && row.start[1] != ',') return true;
-        const char *zero = memmem(row.start, (size_t)(row.end - row.start), ",0", 2);
+        if (row.start[0] == '0' && row.start[1] != separator) return true;
+        const char *zero =
+            memmem(row.start, (size_t)(row.end - row.start), (char[]){separator, '0'}, 2);
         bool padded = zero && zero + 2 < row.end && zero[2] >= '0' && zero[2] <= '9';
-        if (!doubtful.row && (padded || has(row, ' '))) doubtful = (Cell){lines.number, 1, row};
+        if (!doubtful.row && (padded || (separator == ',' && has(row, ' '))))
+            doubtful = (Cell){lines.number, 1, row};
     }
     if (!doubtful.row) return true;
     refuse(doubtful, "is ambiguous: is it one number or several?", "", error);
     return error_hint(error,
-                      "end each line with ; for one column, or put a space after each comma");
+                      "end each line with ; for one column, or put \", \" between the cells");
 }
 
 /* The values */
@@ -250,11 +253,12 @@ static bool read_values(Reader *reader, const ElementType *type, Text *notes, Er
 
 static void note_skipped(const Reader *reader, Text *notes) {
     size_t lines = reader->table.skipped;
-    if (lines) {
-        text_printf(notes, "skipped %zu line%s of title or header: ", lines, text_plural(lines));
-        add_quoted(notes, reader->table.heading);
-        text_printf(notes, "%s\n", lines > 1 ? " and on" : "");
+    for (size_t i = 0; i < MIN(lines, TABLE_HEADINGS); i++) {
+        text_add(notes, i ? ", " : "skipped the title or header ");
+        add_quoted(notes, reader->table.headings[i]);
     }
+    if (lines > TABLE_HEADINGS) text_printf(notes, " and %zu more", lines - TABLE_HEADINGS);
+    if (lines) text_add(notes, "\n");
     if (reader->margin)
         text_printf(notes, "skipped %zu empty column%s on the left\n", reader->margin,
                     text_plural(reader->margin));
@@ -265,7 +269,7 @@ Matrix *csv_parse(Text *text, const ElementType *type, Text *notes, Error *error
     const char *start = text_string(text);
     Reader reader = {.table = table_survey((Span){start, start + text->length}),
                      .all_integers = true};
-    if (!measure(&reader, error) || !check_commas_separate(&reader, error)) return NULL;
+    if (!measure(&reader, error) || !check_separator(&reader, error)) return NULL;
     note_skipped(&reader, notes);
     bool read =
         find_decimal_mark(&reader, notes, error) && read_values(&reader, type, notes, error);

@@ -160,6 +160,9 @@ bool numeral_value(const Numeral *numeral, ElementType type, Scalar *value) {
 bool numeral_was_rounded(const Numeral *numeral, Scalar value) {
     uint64_t digits = numeral->digits;
     if (digits < 1000000 && (digits == 0 || fabs(value.f) >= FLT_MIN)) return false;
+    Scalar whole;
+    if (numeral->is_plain_integer)
+        return !integer_value(numeral, &whole) || scalar_compare(whole, value) != SCALAR_EQUAL;
     int last_place = numeral->exponent;
     for (; digits % 10 == 0; digits /= 10) last_place++;
     double written = real_size(numeral, TYPE_DOUBLE), lost = fabs(fabs(value.f) - written);

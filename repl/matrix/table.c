@@ -186,6 +186,11 @@ typedef struct {
     size_t numbers, words;
 } Contents;
 
+/* In UTF-8, 0xC2 and 0xE2 start signs such as £ and €, and 0xEF full-width digits. */
+static bool starts_letter(unsigned char byte) {
+    return isalpha(byte) || (byte > 0xC2 && byte != 0xE2 && byte != 0xEF);
+}
+
 /* Text, as opposed to a mistyped number ("1.2.3", "12kg") or the mark of a missing one. */
 static bool is_word(Span cell) {
     static const char *const MISSING[] = {"na",      "n/a",     "null",  "none", "#n/a",
@@ -196,7 +201,7 @@ static bool is_word(Span cell) {
             return false;
     for (const char *at = cell.start; at < cell.end; at++) {
         bool starts_word = at == cell.start || !is_digit(*cell.start) || is_blank(at[-1]);
-        if (starts_word && (isalpha((unsigned char)*at) || (unsigned char)*at >= 0xC3)) return true;
+        if (starts_word && starts_letter((unsigned char)*at)) return true;
     }
     return length >= 3 && strspn(cell.start, "-=_*#+ ") >= length;
 }
@@ -215,14 +220,26 @@ static Contents classify(const Table *table, Span line) {
     return contents;
 }
 
+static bool has_digit(Span line) {
+    for (const char *at = line.start; at < line.end; at++)
+        if (is_digit(*at)) return true;
+    return false;
+}
+
 /* A line of both words and numbers is a title ("Table 1") unless it stands directly on a row as
- * wide as itself: then it may as well be a row with a mistake, and is left to be reported. */
+ * wide as itself: then it may as well be a row with a mistake, and is left to be reported. So is a
+ * lone cell under a header, unless it is free of digits. */
 static bool is_heading(const Table *table, Span line, TableLines below) {
     Contents contents = classify(table, line);
-    if (is_comment(line) || (contents.words && !contents.numbers)) return true;
-    if (!contents.words || !next_line(&below, &line)) return false;
+    bool is_under_header = table->skipped && table->named_cols == contents.width;
+    if (is_comment(line)) return true;
+    if (is_under_header && contents.width > 1 && !contents.numbers && !has_digit(line)) return true;
+    bool doubtful = contents.numbers || (is_under_header && contents.width == 1 && has_digit(line));
+    if (contents.words && !doubtful) return true;
+    if (!next_line(&below, &line)) return false;
     Contents next = classify(table, line);
-    return !next.numbers || (next.width != contents.width && !next.words);
+    if (!contents.width) return next.words && !next.numbers;
+    return contents.words && (!next.numbers || (next.width != contents.width && !next.words));
 }
 
 Table table_survey(Span text) {
@@ -232,8 +249,9 @@ Table table_survey(Span text) {
          table.body = lines) {
         if (is_blank_line(&table, line)) continue;
         if (!is_heading(&table, line, lines)) break;
-        if (table.skipped++ == 0) table.heading = trim(line);
-        table.named_cols = classify(&table, line).width;
+        if (table.skipped < TABLE_HEADINGS) table.headings[table.skipped] = trim(line);
+        table.skipped++;
+        table.named_cols = is_comment(line) ? 0 : classify(&table, line).width;
     }
     return table;
 }

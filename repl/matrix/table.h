@@ -10,11 +10,13 @@ typedef struct {
     size_t number; /* of the line last read, from 1 */
 } TableLines;
 
+enum { TABLE_HEADINGS = 4 };
+
 typedef struct {
-    char separator;    /* ' ' for any run of blanks */
-    TableLines body;   /* just above the first row of numbers */
-    Span heading;      /* the first line that was skipped, if any was */
-    size_t skipped;    /* lines of title, header and comment above the numbers */
+    char separator;                /* ' ' for any run of blanks */
+    TableLines body;               /* just above the first row of numbers */
+    size_t skipped;                /* lines of title, header and comment above the numbers */
+    Span headings[TABLE_HEADINGS]; /* the first of them */
     size_t named_cols; /* up to the last cell that the line just above the numbers fills */
 } Table;
 

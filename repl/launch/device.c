@@ -33,7 +33,7 @@ bool device_find(Device *device, Error *error) {
 }
 
 /* What the last worker gave must be forgotten before another can be asked to free it. */
-static bool start(Device *device, Error *error) {
+bool device_start(Device *device, Error *error) {
     if (!device_find(device, error)) return false;
     if (gpu_is_running(device->gpu)) return true;
     residents_lose(&device->residents);
@@ -53,7 +53,7 @@ static bool check_registers(const Job *job, const GpuKernel *kernel, Error *erro
 }
 
 DeviceModule *device_load(Device *device, const Job *job, GpuKernel *kernel, Error *error) {
-    if (!start(device, error)) return NULL;
+    if (!device_start(device, error)) return NULL;
     DeviceModule *module = device_code_find(&device->code, job->record.kernel, kernel, error);
     if (!module && error->kind == ERROR_GPU && !error->hint)
         error_hint(error, "`set backend sim` runs kernels in the simulator");

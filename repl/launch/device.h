@@ -22,6 +22,9 @@ void device_close(Device *device);
 /* Whether there is a GPU. Only the first call looks, unless `absence` is cleared. */
 bool device_find(Device *device, Error *error);
 
+/* Makes sure that a worker runs. */
+bool device_start(Device *device, Error *error);
+
 /* Readies the worker and the job's kernel, and refuses a block that needs more registers than the
  * card has. */
 DeviceModule *device_load(Device *device, const Job *job, GpuKernel *kernel, Error *error);

@@ -137,6 +137,7 @@ static void announce_launch(Engine *engine, const LaunchRecord *record,
                             const Simulation *simulation) {
     const Report *report = &simulation->report;
     report_fold(&innermost(engine)->report, report, record->number);
+    report_fold(&engine->history.report, report, record->number);
     add_to_summary(engine, record, report);
     if (engine->hooks.on_launch)
         engine->hooks.on_launch(engine->hooks.state, record, report, &simulation->output);
@@ -253,6 +254,10 @@ size_t engine_record_count(const Engine *engine) {
 
 const LaunchRecord *engine_record(const Engine *engine, size_t index) {
     return &engine->history.entries.items[index]->job.record;
+}
+
+const Report *engine_records_report(const Engine *engine) {
+    return &engine->history.report;
 }
 
 size_t engine_selected(const Engine *engine) {

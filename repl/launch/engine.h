@@ -92,6 +92,7 @@ bool engine_fetch(Engine *engine, const Matrix *matrix, Error *error);
  * long one forgets its earliest, so record 0's `number` may be more than 0. */
 size_t engine_record_count(const Engine *engine);
 const LaunchRecord *engine_record(const Engine *engine, size_t index);
+const Report *engine_records_report(const Engine *engine); /* their findings, folded */
 /* The index of the one that commands inspect: the last, until another is selected. */
 size_t engine_selected(const Engine *engine);
 void engine_select(Engine *engine, size_t index);

@@ -18,6 +18,7 @@ void history_clear(History *history) {
     free(history->entries.items);
     free(history->slots.items);
     snapshot_free(&history->variables);
+    report_free(&history->report);
     arena_free(history->arena);
     *history = (History){0};
 }

@@ -27,6 +27,7 @@ typedef struct {
     LIST(HistoryEntry *) entries;
     LIST(HistorySlot) slots;
     VariableSnapshot variables; /* before each file's first launch; it keeps the files alive */
+    Report report;              /* folded; the engine fills it */
     uint64_t snapshot_bytes, largest_snapshot;
     Arena *arena;
 } History;

@@ -92,13 +92,24 @@ static size_t read_utf16_big(const char *bytes, size_t length, uint32_t *code) {
     return read_utf16(bytes, length, true, code);
 }
 
+size_t unicode_ascii_length(const char *bytes, size_t length) {
+    size_t at = 0;
+    for (uint64_t word; length - at >= sizeof word; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
+        if (word & 0x8080808080808080) break;
+    }
+    while (at < length && (unsigned char)bytes[at] < 0x80) at++;
+    return at;
+}
+
 static bool is_utf8(const Text *text) {
-    for (size_t at = 0, size; at < text->length; at += size) {
-        uint32_t code = (unsigned char)text->bytes[at];
-        size = code < 0x80 ? 1 : unicode_next(text->bytes + at, text->length - at, &code);
+    for (size_t at = 0, size;; at += size) {
+        at += unicode_ascii_length(text->bytes + at, text->length - at);
+        if (at == text->length) return true;
+        uint32_t code;
+        size = unicode_next(text->bytes + at, text->length - at, &code);
         if (is_invalid(code, size)) return false;
     }
-    return true;
 }
 
 /* NULL for UTF-8. UTF-16 without a mark shows in the zero halves of its first characters. */

@@ -13,6 +13,8 @@ enum { UNICODE_INVALID = 0xFFFD };
  * A byte that starts no valid UTF-8 sequence is UNICODE_INVALID, of size 1. A NUL ends a sequence,
  * so SIZE_MAX will do as the length of a C string. */
 size_t unicode_next(const char *bytes, size_t length, uint32_t *code);
+/* How many of the bytes come before the first that is not ASCII. */
+size_t unicode_ascii_length(const char *bytes, size_t length);
 void unicode_append(Text *text, uint32_t code);
 
 /* Turns a file's bytes (UTF-8, UTF-16 or Windows-1252, with or without a byte order mark, any line

@@ -21,9 +21,8 @@ typedef struct {
     size_t rows, cols;
     size_t margin; /* empty columns on the left */
     char decimal_mark;
-    /* The first cells that are numbers only with a decimal point, only with a decimal comma, and
-     * with either but not the same number. */
-    Cell needs_point, needs_comma, ambiguous;
+    Cell decisive;  /* the first that is a number with that mark only */
+    Cell ambiguous; /* the first that is a number with either, but not the same number */
 
     Matrix *matrix;
     uint64_t filled;
@@ -62,22 +61,6 @@ static void note(Text *notes, Cell cell, const char *remark, const char *detail)
 
 /* The shape */
 
-typedef struct {
-    size_t count;       /* of cells */
-    size_t first, last; /* the filled ones at each end, from 1 */
-} Extent;
-
-static bool measure_row(const Table *table, Span row, Extent *extent, Error *error) {
-    *extent = (Extent){0};
-    for (Span cell; table_next_cell(table, &row, &cell);) {
-        if (extent->count++ % POLL_EVERY == 0 && !interrupt_check(error)) return false;
-        if (span_is_empty(cell)) continue;
-        extent->first = extent->first ? extent->first : extent->count;
-        extent->last = extent->count;
-    }
-    return true;
-}
-
 static bool refuse_ragged(size_t row, size_t count, size_t first_row, size_t expected,
                           Error *error) {
     return error_set(error, ERROR_FILE,
@@ -89,10 +72,11 @@ static bool refuse_ragged(size_t row, size_t count, size_t first_row, size_t exp
 /* Columns at either side that are empty in every row are not part of the matrix. */
 static bool measure(Reader *reader, Error *error) {
     TableLines lines = reader->table.body;
-    Extent top = {0}, extent;
+    TableExtent top = {0};
     size_t top_row = 0, first = SIZE_MAX, last = 0;
     for (Span row; table_next_row(&reader->table, &lines, &row); reader->rows++) {
-        if (!measure_row(&reader->table, row, &extent, error)) return false;
+        TableExtent extent = table_measure(&reader->table, row);
+        if (!interrupt_check(error)) return false;
         if (!top_row) top_row = lines.number;
         if (!top.count) top = extent;
         if (extent.count < top.last || extent.last > top.count)
@@ -127,29 +111,28 @@ static inline bool visit_cells(Reader *reader, Visitor *visit, Error *error) {
 
 /* The decimal mark */
 
+/* Stops the visit, with no error, at the first cell that decides. */
 static bool weigh_cell(Reader *reader, const Cell *cell, Error *error) {
     (void)error;
     Numeral point, comma;
     bool with_point = numeral_parse(cell->text, '.', &point);
-    if (with_point && (reader->needs_point.row || point.kind != NUMERAL_FINITE)) return true;
+    if (with_point && point.is_plain_integer && !span_has(cell->text, ',')) return true;
     bool with_comma = numeral_parse(cell->text, ',', &comma);
-    Cell *kind = with_point && with_comma ? &reader->ambiguous
-                 : with_point             ? &reader->needs_point
-                                          : &reader->needs_comma;
-    bool same = with_point && with_comma && point.exponent == comma.exponent;
-    if ((with_point || with_comma) && !same && !kind->row) *kind = *cell;
+    if (with_point != with_comma) {
+        reader->decisive = *cell;
+        reader->decimal_mark = with_point ? '.' : ',';
+        return false;
+    }
+    if (with_point && point.exponent != comma.exponent && !reader->ambiguous.row)
+        reader->ambiguous = *cell;
     return true;
-}
-
-static bool has(Span text, char character) {
-    return memchr(text.start, character, (size_t)(text.end - text.start)) != NULL;
 }
 
 /* "1,234" or "1.234", with no other cell to tell. Commas separate cells where the decimal mark is
  * a point, and semicolons where it is a comma. */
 static bool settle_ambiguity(Reader *reader, Text *notes, Error *error) {
     char separator = reader->table.separator;
-    bool has_comma = has(reader->ambiguous.text, ',');
+    bool has_comma = span_has(reader->ambiguous.text, ',');
     if (separator != ';' && !has_comma) return true;
     if (has_comma && (separator == ';' || separator == ',')) {
         reader->decimal_mark = separator == ';' ? ',' : '.';
@@ -167,18 +150,9 @@ static bool find_decimal_mark(Reader *reader, Text *notes, Error *error) {
     Span body = reader->table.body.rest;
     char separator = reader->table.separator;
     reader->decimal_mark = '.';
-    if (separator != ';' && !has(body, separator == ',' ? '"' : ',')) return true;
-    if (!visit_cells(reader, weigh_cell, error)) return false;
-    if (reader->needs_point.row && reader->needs_comma.row) {
-        Text other = {0};
-        add_cell(&other, reader->needs_point);
-        refuse(reader->needs_comma, "has another decimal mark than ", text_string(&other), error);
-        text_free(&other);
-        return false;
-    }
-    if (reader->needs_comma.row) reader->decimal_mark = ',';
-    if (reader->needs_point.row || reader->needs_comma.row || !reader->ambiguous.row) return true;
-    return settle_ambiguity(reader, notes, error);
+    if (separator != ';' && !span_has(body, separator == ',' ? '"' : ',')) return true;
+    if (!visit_cells(reader, weigh_cell, error)) return reader->decisive.row != 0;
+    return !reader->ambiguous.row || settle_ambiguity(reader, notes, error);
 }
 
 /* Lines such as "2,05" and "1 000" split into cells too, but nobody writes a cell as "05" beside
@@ -195,7 +169,7 @@ static bool check_separator(const Reader *reader, Error *error) {
         const char *zero =
             memmem(row.start, (size_t)(row.end - row.start), (char[]){separator, '0'}, 2);
         bool padded = zero && zero + 2 < row.end && zero[2] >= '0' && zero[2] <= '9';
-        if (!doubtful.row && (padded || (separator == ',' && has(row, ' '))))
+        if (!doubtful.row && (padded || (separator == ',' && span_has(row, ' '))))
             doubtful = (Cell){lines.number, 1, row};
     }
     if (!doubtful.row) return true;
@@ -206,12 +180,24 @@ static bool check_separator(const Reader *reader, Error *error) {
 
 /* The values */
 
+static bool refuse_numeral(const Reader *reader, const Cell *cell, Error *error) {
+    Numeral numeral;
+    if (!reader->decisive.row ||
+        !numeral_parse(cell->text, reader->decimal_mark == '.' ? ',' : '.', &numeral))
+        return refuse(*cell, "is not a number", "", error);
+    Text other = {0};
+    add_cell(&other, reader->decisive);
+    refuse(*cell, "has another decimal mark than ", text_string(&other), error);
+    text_free(&other);
+    return false;
+}
+
 static bool store_cell(Reader *reader, const Cell *cell, Error *error) {
     ElementType type = reader->matrix->type;
     Numeral numeral;
     Scalar value;
     if (!numeral_parse(cell->text, reader->decimal_mark, &numeral))
-        return refuse(*cell, "is not a number", "", error);
+        return refuse_numeral(reader, cell, error);
     if (!numeral_value(&numeral, type, &value)) {
         refuse(*cell, "does not fit the type ", element_name(type), error);
         return type != TYPE_DOUBLE && error_hint(error, "name another type: read(FILE, double)");

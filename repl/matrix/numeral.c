@@ -28,18 +28,22 @@ static bool take_sign(Span *rest) {
 }
 
 /* Digits past 64 bits go into the exponent. Returns how many there were. */
-static int take_digits(Span *rest, Numeral *numeral, int *dropped) {
-    const char *first = rest->start;
-    for (; is_digit(*rest); rest->start++) {
-        unsigned digit = (unsigned)(*rest->start - '0');
-        if (!*dropped && numeral->digits <= (UINT64_MAX - digit) / 10) {
-            numeral->digits = numeral->digits * 10 + digit;
-        } else {
-            numeral->is_cut |= digit != 0;
-            ++*dropped;
-        }
+static inline int take_digits(Span *rest, Numeral *numeral, int *dropped) {
+    Span left = *rest;
+    uint64_t digits = numeral->digits;
+    for (; is_digit(left) && digits < UINT64_MAX / 10; left.start++)
+        digits = digits * 10 + (unsigned)(*left.start - '0');
+    for (; is_digit(left); left.start++) {
+        unsigned digit = (unsigned)(*left.start - '0');
+        bool fits = !*dropped && digits <= (UINT64_MAX - digit) / 10;
+        digits = fits ? digits * 10 + digit : digits;
+        numeral->is_cut |= !fits && digit != 0;
+        *dropped += !fits;
     }
-    return (int)(rest->start - first);
+    int count = (int)(left.start - rest->start);
+    numeral->digits = digits;
+    *rest = left;
+    return count;
 }
 
 /* groups = (mark digit{2,3})* mark digit{3}: pairs are how India groups. */
@@ -125,25 +129,26 @@ static double library_size(const Numeral *numeral, ElementType type) {
     return fabs(type == TYPE_FLOAT ? strtof(plain, NULL) : strtod(plain, NULL));
 }
 
-/* Whether an error of a few units in the double's last place could change its nearest float. */
-static bool is_near_float_tie(double size) {
-    enum { SPARE_BITS = DBL_MANT_DIG - FLT_MANT_DIG, MARGIN = 8 };
-    uint64_t spare = scalar_double(size).u % (1 << SPARE_BITS);
-    return spare + MARGIN - (1 << (SPARE_BITS - 1)) <= 2 * MARGIN;
+static long double round_to(ElementType type, long double size) {
+    return type == TYPE_FLOAT ? (float)size : (double)size;
 }
 
-/* One operation on two exact doubles is correctly rounded, and far quicker than strtod. */
+/* Far quicker than strtod: the digits and these powers are exact as long doubles, so one operation
+ * rounds correctly, and rounding again to the type can go wrong only from an exact tie. */
 static double real_size(const Numeral *numeral, ElementType type) {
-    static const double POWERS[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    _Static_assert(LDBL_MANT_DIG >= 64, "as on x86-64 and Arm");
+    static const long double POWERS[] = {1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,
+                                         1e7L,  1e8L,  1e9L,  1e10L, 1e11L, 1e12L, 1e13L,
+                                         1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L, 1e20L,
+                                         1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
     if (numeral->kind != NUMERAL_FINITE) return numeral->kind == NUMERAL_NAN ? NAN : INFINITY;
     size_t power = (size_t)abs(numeral->exponent);
-    if (power >= COUNT_OF(POWERS)) return library_size(numeral, type);
-    double digits = (double)numeral->digits;
-    double size = numeral->exponent < 0 ? digits / POWERS[power] : digits * POWERS[power];
-    bool is_sure = type == TYPE_FLOAT ? !is_near_float_tie(size) : digits < 0x1p53;
-    return is_sure ? size : library_size(numeral, type);
+    if (power >= COUNT_OF(POWERS) || numeral->is_cut) return library_size(numeral, type);
+    long double digits = numeral->digits;
+    long double size = numeral->exponent < 0 ? digits / POWERS[power] : digits * POWERS[power];
+    long double nearest = round_to(type, size), opposite = size + (size - nearest);
+    bool is_tie = opposite != nearest && round_to(type, opposite) == opposite;
+    return is_tie ? library_size(numeral, type) : (double)nearest;
 }
 
 bool numeral_value(const Numeral *numeral, ElementType type, Scalar *value) {

@@ -3,9 +3,19 @@
 
 #include "matrix/scalar.h"
 
+#include <string.h>
+
 typedef struct {
     const char *start, *end;
 } Span;
+
+static inline bool span_is_empty(Span span) {
+    return span.start == span.end;
+}
+
+static inline bool span_has(Span span, char character) {
+    return memchr(span.start, character, (size_t)(span.end - span.start)) != NULL;
+}
 
 typedef struct {
     Span text;

@@ -1,5 +1,6 @@
 #include "matrix/table.h"
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/unicode.h"
 
@@ -41,9 +42,7 @@ static void mark_groups(Text *text) {
 }
 
 void table_normalise(Text *text) {
-    unsigned char seen = 0;
-    for (size_t at = 0; at < text->length; at++) seen |= (unsigned char)text->bytes[at];
-    if (seen < 0x80) return;
+    if (unicode_ascii_length(text->bytes, text->length) == text->length) return;
     mark_groups(text);
     unicode_straighten(text);
 }
@@ -60,29 +59,68 @@ static bool next_line(TableLines *lines, Span *line) {
     return true;
 }
 
-static Span trim(Span span) {
+static inline Span trim(Span span) {
     while (span.start < span.end && is_blank(*span.start)) span.start++;
     while (span.start < span.end && is_blank(span.end[-1])) span.end--;
     return span;
 }
 
-static bool separates(const Table *table, char character) {
-    return character == table->separator || (table->separator == ' ' && character == '\t');
+static const char *cell_end(const Table *table, Span row) {
+    const char stops[] = {'\n', '"', table->separator, table->separator == ' ' ? '\t' : '\0', '\0'};
+    const char *end = row.start + strcspn(row.start, stops);
+    while (*end == '"') {
+        end += 1 + strcspn(end + 1, "\n\"");
+        if (*end == '"') end += 1 + strcspn(end + 1, stops);
+    }
+    return MIN(end, row.end);
 }
 
 /* A row that is used up has a NULL start: an empty one still holds one empty cell. */
 bool table_next_cell(const Table *table, Span *row, Span *cell) {
     if (row->start && table->separator == ' ') *row = trim(*row);
     if (!row->start || (table->separator == ' ' && span_is_empty(*row))) return false;
-    const char *end = row->start;
-    for (bool quoted = false; end < row->end && (quoted || !separates(table, *end)); end++)
-        quoted ^= *end == '"';
+    const char *end = cell_end(table, *row);
     *cell = trim((Span){row->start, end});
     row->start = end < row->end ? end + 1 : NULL;
     bool has_quotes = cell->end - cell->start >= 2 && *cell->start == cell->end[-1] &&
                       (*cell->start == '"' || *cell->start == '\'');
     if (has_quotes) *cell = trim((Span){cell->start + 1, cell->end - 1});
     return true;
+}
+
+static size_t count_separators(const Table *table, Span span) {
+    size_t count = 0;
+    for (const char *at = span.start; (at = memchr(at, table->separator, (size_t)(span.end - at)));
+         at++)
+        count++;
+    return count;
+}
+
+static bool is_filler(const Table *table, char character) {
+    return character == table->separator || is_blank(character);
+}
+
+/* Without quotes, the separators alone tell. */
+static TableExtent measure_unquoted(const Table *table, Span row) {
+    Span filled = row;
+    while (filled.start < filled.end && is_filler(table, *filled.start)) filled.start++;
+    while (filled.start < filled.end && is_filler(table, filled.end[-1])) filled.end--;
+    TableExtent extent = {.first = 1 + count_separators(table, (Span){row.start, filled.start})};
+    extent.last = extent.first + count_separators(table, filled);
+    extent.count = extent.last + count_separators(table, (Span){filled.end, row.end});
+    return extent;
+}
+
+TableExtent table_measure(const Table *table, Span row) {
+    if (table->separator != ' ' && !span_has(row, '"')) return measure_unquoted(table, row);
+    TableExtent extent = {0};
+    for (Span cell; !interrupt_pending() && table_next_cell(table, &row, &cell);) {
+        extent.count++;
+        if (span_is_empty(cell)) continue;
+        extent.first = extent.first ? extent.first : extent.count;
+        extent.last = extent.count;
+    }
+    return extent;
 }
 
 /* A spreadsheet saves a blank row as separators. A lone "" is how an empty cell is saved. */

@@ -22,6 +22,7 @@ typedef struct {
 
 /* Replaces the characters that stand for a minus, a space or a quote. Call it first. */
 void table_normalise(Text *text);
+/* A NUL follows the text. */
 Table table_survey(Span text);
 
 /* The next line that is neither blank nor a comment. */
@@ -29,6 +30,10 @@ bool table_next_row(const Table *table, TableLines *lines, Span *row);
 /* Takes a cell from the front of a row, and strips its blanks and quotes. */
 bool table_next_cell(const Table *table, Span *row, Span *cell);
 
-static inline bool span_is_empty(Span span) {
-    return span.start == span.end;
-}
+typedef struct {
+    size_t count;       /* of cells */
+    size_t first, last; /* the filled ones at each end, from 1 */
+} TableExtent;
+
+/* Of a row that table_next_row gave. An interrupt cuts it short. */
+TableExtent table_measure(const Table *table, Span row);

@@ -72,7 +72,7 @@ static void doubtful_files_are_refused_with_the_place(void **state) {
         {"v\nabout 1\n2\n", "\"about 1\" at row 2, column 1 is not a number"},
         {"1,2\nsum,3\n", "\"sum\" at row 2, column 1 is not a number"},
         {"1,2\n3,\x1B[2J\n", "\"\\x1b[2J\" at row 2, column 2"},
-        {"1;2,5\n3.5;4\n", "\"2,5\" at row 1, column 2 has another decimal mark than \"3.5\""},
+        {"1;2,5\n3.5;4\n", "\"3.5\" at row 2, column 1 has another decimal mark than \"2,5\""},
         {"7\t1,234\n", "\"1,234\" at row 1, column 2 is ambiguous"},
         {"7;1.234\n", "\"1.234\" at row 1, column 2 is ambiguous"},
         {"1,000\n2,500\n", "\"1,000\" at row 1, column 1 is ambiguous"},

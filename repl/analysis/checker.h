@@ -8,25 +8,12 @@
  */
 #pragma once
 
-#include "analysis/finding.h"
-#include "sim/sim.h"
-
-/* A buffer as the student sees it. Its name is SimBuffer.name. */
-typedef struct {
-    uint64_t rows, cols;
-    uint32_t element_size;
-} BufferShape;
+#include "analysis/subject.h"
 
 typedef enum {
     CHECK_EVERYTHING, /* for a checked run of the -G build */
     CHECK_FAULTS,     /* only words the simulator's faults, and costs nothing until one happens */
 } CheckMode;
-
-/* Flat numbers. */
-typedef struct {
-    uint64_t block;
-    uint32_t thread;
-} ThreadId;
 
 /* Two accesses that nothing orders. In a shared array both threads are of one block. */
 typedef struct {

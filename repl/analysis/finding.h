@@ -61,6 +61,7 @@ typedef struct {
     const char *explanation; /* whole sentences, or "" */
     const char *fix;         /* whole sentences, or "" */
     uint64_t count;          /* distinct threads affected in `first_launch`; 0 if none are meant */
+    bool is_count_short;     /* there may be more: say "at least" */
     size_t first_launch;     /* among the launches of a statement, from 0 */
     size_t launch_count;     /* how many of them gave it */
 } Finding;

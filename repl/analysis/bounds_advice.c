@@ -1,0 +1,310 @@
+/* Words an access outside its array, and guesses from the threads and indices why it happened. */
+#include <inttypes.h>
+
+#include "analysis/fault_group.h"
+#include "analysis/statement.h"
+#include "base/memory.h"
+
+enum { NEAR_NULL = 1 << 24, NEIGHBOURHOOD = 16 };
+
+/* Indices count in the kernel's own element type. */
+typedef struct {
+    const Subject *subject;
+    const FaultGroup *group;
+    const SimRegion *region;
+    const char *name;
+    int64_t unit, length;
+    int64_t index;   /* the example's */
+    int64_t highest; /* of all */
+    int64_t x, y;    /* the example's thread in the grid */
+    int64_t own;     /* the element that this thread would stand for */
+} Case;
+
+static const Variable *variable_equal_to(const Case *c, int64_t value, bool is_parameter) {
+    const char *line = subject_source(c->subject, c->group->fault.site, 0);
+    const Variable *found = NULL;
+    for (size_t i = 0; i < c->group->variables.count; i++) {
+        const Variable *variable = &c->group->variables.items[i];
+        if (!variable->is_integer || variable->integer != value) continue;
+        if (variable->is_parameter != is_parameter) continue;
+        if (statement_has_word(line, variable->name)) return variable;
+        if (!found) found = variable;
+    }
+    return found;
+}
+
+static const char *name_of(const Case *c, int64_t value, const char *otherwise) {
+    const Variable *variable = variable_equal_to(c, value, false);
+    return variable ? variable->name : otherwise;
+}
+
+/* The parameter that holds a size, or else the number. */
+static const char *size_name(const Case *c, int64_t size) {
+    const Variable *variable = variable_equal_to(c, size, true);
+    return variable ? variable->name : subject_format(c->subject, "%" PRId64, size);
+}
+
+static bool is_two_dimensional(const Case *c) {
+    return subject_extent(c->subject).y > 1;
+}
+
+static bool reaches_last_thread(const Case *c) {
+    const SimLaunch *launch = c->subject->launch;
+    return c->group->last.block + 1 == dim3_count(launch->grid) &&
+           c->group->last.thread + 1 == dim3_count(launch->block);
+}
+
+/* Each of these gives its fix, or NULL if the fault is not of its sort. */
+
+static const char *fix_wrapped(const Case *c) {
+    if (c->index <= INT32_MAX || c->index > UINT32_MAX) return NULL;
+    return subject_format(c->subject,
+                          "The index is %" PRId64 " wrapped round: threadIdx and blockIdx are "
+                          "unsigned, so a difference never falls below 0. Test before subtracting.",
+                          c->index - ((int64_t)UINT32_MAX + 1));
+}
+
+static const char *fix_negative(const Case *c) {
+    if (c->index >= 0) return NULL;
+    if (c->index < INT32_MIN / 2)
+        return "The index has overflowed an int. Work it out in size_t or long long.";
+    if (is_two_dimensional(c))
+        return "The first row and column have no neighbour before them. Test row > 0 and col > 0 "
+               "first, or clamp the index.";
+    const char *guard = subject_format(c->subject, "if (%s >= %" PRId64 ")",
+                                       name_of(c, c->own, "i"), c->own - c->index);
+    if (c->own - c->index > NEIGHBOURHOOD || c->index < -NEIGHBOURHOOD)
+        return "Indices start at 0. Test that this one is not negative before using it.";
+    return subject_format(c->subject,
+                          "The first threads have no neighbour before them. Guard the access, as in "
+                          "%s, or clamp the index.", guard);
+}
+
+static const char *fix_global_index(const Case *c) {
+    if (!region_is_shared(c->region) || c->group->id.block == 0) return NULL;
+    if (c->length < (int64_t)dim3_count(c->subject->launch->block)) return NULL;
+    return subject_format(c->subject,
+                          "Each block has its own %s, numbered from 0, and only block 0 stayed inside "
+                          "it. Index it with threadIdx, not with the index in the whole grid.", c->name);
+}
+
+static const char *fix_dynamic_size(const Case *c) {
+    if (c->region->kind != REGION_DYNAMIC_SHARED) return NULL;
+    const SimLaunch *launch = c->subject->launch;
+    const DebugType *type = c->region->type;
+    while (type && type->kind == DEBUG_ARRAY) type = type->target;
+    int64_t count = MAX(c->highest, (c->group->highest + c->group->fault.access.size - 1) / c->unit) + 1;
+    const char *bytes = type ? subject_format(c->subject, "%" PRId64 " * sizeof(%s)", count, type->name)
+                             : subject_format(c->subject, "%" PRId64, count * c->unit);
+    const char *cause = "The launch's third argument is too small.";
+    if (launch->dynamic_shared_bytes == 0)
+        cause = "An extern __shared__ array gets its size from the launch's third argument.";
+    else if (launch->dynamic_shared_bytes >= count)
+        cause = launch->dynamic_shared_bytes == count
+                    ? "The launch's third argument counts bytes, not elements."
+                    : "Either the index is wrong, or the launch's third argument is too small.";
+    return subject_format(c->subject, "%s This kernel uses %" PRId64 " bytes: <<<grid, block, %s>>>.",
+                          cause, count * c->unit, bytes);
+}
+
+static const char *fix_block_too_large(const Case *c) {
+    Dim3 block = c->subject->launch->block;
+    if (c->region->kind != REGION_SHARED || c->length >= (int64_t)dim3_count(block)) return NULL;
+    if (c->group->last.thread + 1 != dim3_count(block) || c->group->id.thread == 0) return NULL;
+    return subject_format(c->subject,
+                          "The block has %" PRIu64 " threads, more than %s has elements. Launch a "
+                          "block of the array's size, enlarge the array, or guard the access.",
+                          dim3_count(block), c->name);
+}
+
+static const char *claims_too_much(const Case *c, const Variable *a, const Variable *b) {
+    int64_t claimed;
+    if (!a->is_parameter || !a->is_integer || (b && (!b->is_parameter || !b->is_integer))) return NULL;
+    if (__builtin_mul_overflow(a->integer, b ? b->integer : 1, &claimed)) return NULL;
+    if (claimed <= c->length || claimed != c->highest + 1) return NULL;
+    const char *claim = b ? subject_format(c->subject, "%s × %s", a->name, b->name) : a->name;
+    return subject_format(c->subject,
+                          "The launch passes %s = %" PRId64 ", more than %s holds. Pass its true size, "
+                          "or a larger matrix.", claim, claimed, c->name);
+}
+
+static const char *fix_wrong_size(const Case *c) {
+    const Variable *items = c->group->variables.items;
+    size_t count = c->region->kind == REGION_BUFFER ? c->group->variables.count : 0;
+    const char *fix = NULL;
+    for (size_t a = 0; !fix && a < count; a++) fix = claims_too_much(c, &items[a], NULL);
+    for (size_t a = 0; !fix && a < count; a++)
+        for (size_t b = a; !fix && b < count; b++) fix = claims_too_much(c, &items[a], &items[b]);
+    return fix;
+}
+
+static const char *fix_neighbour(const Case *c) {
+    int64_t reach = c->index - c->own;
+    int64_t cols = c->region->kind == REGION_BUFFER ? (int64_t)c->subject->shapes[c->region->id].cols : 0;
+    if (c->own >= c->length || reach <= 0 || c->highest >= c->length + NEIGHBOURHOOD * MAX(cols, 1))
+        return NULL;
+    if (is_two_dimensional(c)) {
+        if (c->x >= cols || (reach > 2 && (reach < cols - 2 || reach > cols + 2))) return NULL;
+        return "The last row and column have no neighbour after them. Test row + 1 < rows and "
+               "col + 1 < cols first, or clamp the index.";
+    }
+    if (reach > NEIGHBOURHOOD || c->group->id.thread == 0) return NULL;
+    return subject_format(c->subject,
+                          "The last threads have no neighbour after them. Guard the access, as in "
+                          "if (%s + %" PRId64 " < %s), or clamp the index.",
+                          name_of(c, c->own, region_is_shared(c->region) ? "threadIdx.x" : "i"), reach,
+                          size_name(c, c->length));
+}
+
+static const char *fix_two_guards(const Case *c) {
+    if (c->region->kind != REGION_BUFFER || !is_two_dimensional(c) || !reaches_last_thread(c)) return NULL;
+    GridPoint extent = subject_extent(c->subject);
+    if ((int64_t)(extent.x * extent.y) <= c->length) return NULL;
+    return subject_format(c->subject,
+                          "The grid is %" PRIu64 " threads wide and %" PRIu64 " high, more than the "
+                          "matrix, so the spare threads must do nothing: if (row < rows && col < cols).",
+                          extent.x, extent.y);
+}
+
+static const char *fix_swapped(const Case *c) {
+    if (c->region->kind != REGION_BUFFER || !is_two_dimensional(c)) return NULL;
+    const BufferShape *shape = &c->subject->shapes[c->region->id];
+    int64_t sides[] = {(int64_t)shape->rows, (int64_t)shape->cols};
+    bool fits = false;
+    for (size_t i = 0; i < COUNT_OF(sides); i++)
+        fits |= c->index == c->y * sides[i] + c->x || c->index == c->x * sides[i] + c->y;
+    if (!fits || sides[0] == sides[1] || sides[0] == 1) return NULL;
+    if (c->x >= MAX(sides[0], sides[1]) || c->y >= MAX(sides[0], sides[1])) return NULL;
+    return subject_format(c->subject,
+                          "Rows and columns look swapped, in the index, the guard or the arguments: a "
+                          "row of %s has %" PRId64 " elements, so %s[r, c] is at r * %" PRId64 " + c, "
+                          "with r < %" PRId64 ".", c->name, sides[1], c->name, sides[1], sides[0]);
+}
+
+static const char *fix_missing_guard(const Case *c) {
+    const SimLaunch *launch = c->subject->launch;
+    uint64_t total = dim3_count(launch->grid) * dim3_count(launch->block);
+    uint64_t before = c->group->id.block * dim3_count(launch->block) + c->group->id.thread;
+    if (region_is_shared(c->region) || before == 0 || before + c->group->threads.count != total) return NULL;
+    const char *index = name_of(c, c->x, "i");
+    return subject_format(c->subject,
+                          "The launch has %" PRIu64 " threads and work for %" PRIu64 ", so the rest must "
+                          "do nothing. Guard the access: if (%s < %s).",
+                          total, before, index, size_name(c, (int64_t)before));
+}
+
+static const char *fix_one_past(const Case *c) {
+    if (c->highest != c->length || c->length == 0) return NULL;
+    return "The index is just one past the end. Look for a <= that should be <, in the guard or the "
+           "loop.";
+}
+
+static const char *choose_fix(const Case *c) {
+    static const char *(*const fixes[])(const Case *) = {
+        fix_wrapped,   fix_negative,   fix_global_index, fix_dynamic_size,  fix_block_too_large, fix_wrong_size,
+        fix_neighbour, fix_two_guards, fix_swapped,      fix_missing_guard, fix_one_past,
+    };
+    for (size_t i = 0; i < COUNT_OF(fixes); i++) {
+        const char *fix = fixes[i](c);
+        if (fix) return fix;
+    }
+    return subject_format(c->subject, "Check how the index is worked out: it must stay below %" PRId64 ".",
+                          c->length);
+}
+
+static Case case_of(const Subject *subject, const FaultGroup *group) {
+    const SimRegion *region = &group->region;
+    bool is_buffer = region->kind == REGION_BUFFER;
+    uint64_t fallback = is_buffer ? subject->shapes[region->id].element_size : group->fault.access.size;
+    int64_t unit = (int64_t)region_unit(region, fallback);
+    GridPoint point = subject_point(subject, group->id);
+    int64_t width = is_buffer ? (int64_t)subject->shapes[region->id].cols : 0;
+    return (Case){
+        .subject = subject,
+        .group = group,
+        .region = region,
+        .name = region->name,
+        .unit = unit,
+        .length = (int64_t)region->size / unit,
+        .index = group->offset / unit - (group->offset % unit < 0),
+        .highest = group->highest / unit,
+        .x = (int64_t)point.x,
+        .y = (int64_t)point.y,
+        .own = region_is_shared(region) ? group->id.thread : (int64_t)(point.y * width + point.x),
+    };
+}
+
+/* "A has 20 elements (4×5)". */
+static const char *describe_array(const Case *c) {
+    const Subject *subject = c->subject;
+    const DebugType *type = c->region->type;
+    if (c->region->kind == REGION_DYNAMIC_SHARED)
+        return subject_format(subject, "the launch gives %s %s", c->name,
+                              subject_count(subject, c->region->size, "byte"));
+    if (c->region->kind != REGION_BUFFER && type)
+        return subject_format(subject, "%s is declared %s", c->name, type->name);
+    if (c->region->kind != REGION_BUFFER)
+        return subject_format(subject, "%s has %s", c->name, subject_count(subject, c->region->size, "byte"));
+    const BufferShape *shape = &subject->shapes[c->region->id];
+    const char *size = subject_count(subject, shape->rows * shape->cols, "element");
+    if (shape->rows > 1) size = subject_format(subject, "%s (%" PRIu64 "×%" PRIu64 ")", size, shape->rows, shape->cols);
+    if (type && c->unit != shape->element_size)
+        size = subject_format(subject, "%s, which make %" PRId64 " of %s", size, c->length, type->name);
+    return subject_format(subject, "%s has %s", c->name, size);
+}
+
+static void word_outside(const Subject *subject, const FaultGroup *group, const char *who, Finding *finding) {
+    Case c = case_of(subject, group);
+    const char *element = subject_element(subject, c.region, group->offset, group->fault.access.size);
+    bool straddles = group->offset >= 0 && (uint64_t)group->offset < c.region->size;
+    const char *where = group->offset < 0 ? "is before the start" : "is past the end";
+    finding->headline = straddles ? subject_format(subject, "%u bytes from %s run past the end of %s",
+                                                   group->fault.access.size, element, c.name)
+                                  : subject_format(subject, "%s %s of %s", element, where, c.name);
+    finding->explanation = subject_format(subject, "%s %s it here%s, but %s.", who, fault_verb(group),
+                                          fault_variables(subject, group), describe_array(&c));
+    finding->fix = straddles ? "Handle the last few elements one at a time." : choose_fix(&c);
+}
+
+static void word_wild(const Subject *subject, const FaultGroup *group, const char *who, Finding *finding) {
+    bool is_null = group->offset > -NEAR_NULL && group->offset < NEAR_NULL;
+    finding->headline = is_null ? "a null pointer is used" : "a pointer leads to no array";
+    finding->explanation = subject_format(subject, "%s %s address %#" PRIx64 " here%s.", who, fault_verb(group),
+                                          (uint64_t)group->offset, fault_variables(subject, group));
+    finding->fix = is_null ? "Point it at a matrix or an array first, and test what malloc returns."
+                           : "Check the index for overflow, and where the pointer came from: a matrix "
+                             "holds numbers, never pointers.";
+}
+
+static void word_forbidden(const Subject *subject, const FaultGroup *group, const char *who, Finding *finding) {
+    static const struct {
+        const char *headline, *fix;
+    } words[] = {
+        [BOUNDS_READ_ONLY] = {"is constant memory, which a kernel cannot write",
+                              "Declare it __device__ if the kernel must change it."},
+        [BOUNDS_DEAD] = {"no longer exists",
+                         "Do not use memory after free, or a function's own variable after it returns."},
+        [BOUNDS_OTHER_THREAD] = {"is another thread's own variable",
+                                 "Threads share only __shared__ and global memory: put it there."},
+        [BOUNDS_WRONG_SPACE] = {"is in a kind of memory that this operation cannot use",
+                                "Atomics work only on __shared__ and global memory; a thread's own "
+                                "variable needs none."},
+    };
+    BoundsCause cause = group->fault.access.cause;
+    finding->headline = subject_format(subject, "%s %s", group->has_region ? group->region.name : "this address",
+                                       words[cause].headline);
+    finding->explanation = subject_format(subject, "%s %s it here.", who, fault_verb(group));
+    finding->fix = words[cause].fix;
+}
+
+Finding bounds_advise(const Subject *subject, const FaultGroup *group) {
+    Finding finding = {.kind = FINDING_OUT_OF_BOUNDS, .severity = SEVERITY_ERROR};
+    const char *who = subject_capitalize(subject, subject_thread(subject, group->id));
+    if (group->fault.access.cause != BOUNDS_OUTSIDE)
+        word_forbidden(subject, group, who, &finding);
+    else if (group->has_region)
+        word_outside(subject, group, who, &finding);
+    else
+        word_wild(subject, group, who, &finding);
+    return finding;
+}

@@ -1,0 +1,198 @@
+/* Words the coverage notes. A grid is suggested only where the launch shows what each thread does. */
+#include <inttypes.h>
+
+#include "analysis/coverage_facts.h"
+#include "base/memory.h"
+
+/* An output with unwritten elements. */
+typedef struct {
+    const Subject *subject;
+    const CoverageFacts *facts;
+    const BufferUse *use;
+    const BufferShape *shape;
+    uint64_t total, written;
+    uint64_t first, last; /* unwritten */
+} Gap;
+
+static uint64_t divide_up(uint64_t count, uint64_t by) {
+    return (count + by - 1) / by;
+}
+
+static uint64_t thread_count(const Subject *subject) {
+    return dim3_count(subject->launch->grid) * dim3_count(subject->launch->block);
+}
+
+static bool is_written(const Gap *gap, uint64_t element) {
+    return gap->use->written[element / 64] >> element % 64 & 1;
+}
+
+/* False if there is none. */
+static bool measure_gap(Gap *gap) {
+    gap->total = gap->shape->rows * gap->shape->cols;
+    gap->first = UINT64_MAX;
+    for (uint64_t start = 0; start < gap->total; start += 64) {
+        uint64_t count = MIN(gap->total - start, 64);
+        uint64_t missing = ~gap->use->written[start / 64] & UINT64_MAX >> (64 - count);
+        gap->written += count - (uint64_t)__builtin_popcountll(missing);
+        if (!missing) continue;
+        gap->first = MIN(gap->first, start + (uint64_t)__builtin_ctzll(missing));
+        gap->last = start + 63 - (uint64_t)__builtin_clzll(missing);
+    }
+    return gap->written < gap->total;
+}
+
+static bool is_tail(const Gap *gap) {
+    return gap->first == gap->written;
+}
+
+/* Whether what was written is a rectangle in the top left corner, and then its size. */
+static bool is_corner(const Gap *gap, uint64_t *rows, uint64_t *cols) {
+    *cols = MIN(gap->first, gap->shape->cols);
+    if (*cols == 0 || gap->written % *cols != 0) return false;
+    *rows = gap->written / *cols;
+    return *rows <= gap->shape->rows && is_written(gap, (*rows - 1) * gap->shape->cols + *cols - 1);
+}
+
+static const char *element_name(const Gap *gap, uint64_t element) {
+    SimRegion plain = gap->use->region;
+    plain.type = NULL;
+    return subject_element(gap->subject, &plain, (int64_t)(element * gap->shape->element_size),
+                           gap->shape->element_size);
+}
+
+static const char *describe_gap(const Gap *gap) {
+    const Subject *subject = gap->subject;
+    uint64_t missing = gap->total - gap->written;
+    const char *first = element_name(gap, gap->first);
+    const char *last = element_name(gap, gap->last);
+    const char *which = subject_format(subject, "%s to %s", first, last);
+    if (missing == 1) which = first;
+    if (missing == 2) which = subject_format(subject, "%s and %s", first, last);
+    if (missing > 2 && gap->last - gap->first >= missing) which = subject_format(subject, "the first is %s", first);
+    return subject_format(subject, "%" PRIu64 " of %s's %" PRIu64 " elements %s never written: %s", missing,
+                          gap->use->region.name, gap->total, missing == 1 ? "was" : "were", which);
+}
+
+/* Every block did the same amount from the front, and more of them would do the rest. */
+static const char *fix_short_row(const Gap *gap) {
+    const SimLaunch *launch = gap->subject->launch;
+    GridPoint extent = subject_extent(gap->subject);
+    uint64_t blocks = launch->grid.x;
+    if (extent.y > 1 || extent.z > 1 || !is_tail(gap) || gap->written % blocks != 0) return NULL;
+    if (gap->facts->reach.x != extent.x || gap->written % extent.x != 0) return NULL;
+    uint64_t needed = divide_up(gap->total, gap->written / blocks);
+    return subject_format(gap->subject, "%s of %u would cover it.",
+                          subject_count(gap->subject, needed, "block"), launch->block.x);
+}
+
+/* One thread an element of a rectangle, which is too small or lies the wrong way. */
+static const char *fix_short_grid(const Gap *gap) {
+    const SimLaunch *launch = gap->subject->launch;
+    GridPoint extent = subject_extent(gap->subject);
+    GridPoint reach = gap->facts->reach;
+    uint64_t rows;
+    uint64_t cols;
+    if (extent.z > 1 || !is_corner(gap, &rows, &cols)) return NULL;
+    bool runs_along = reach.x == cols && reach.y == rows;
+    if (!runs_along && (reach.x != rows || reach.y != cols)) return NULL;
+    uint64_t x = runs_along ? gap->shape->cols : gap->shape->rows;
+    uint64_t y = runs_along ? gap->shape->rows : gap->shape->cols;
+    bool would_fit_turned = x != y && extent.y >= x && extent.x >= y;
+    if (extent.x >= x && extent.y >= y)
+        return reach.x == MIN(x, y) && reach.y == reach.x
+                   ? "The grid is large enough, so rows and cols look swapped, in the guard or in the arguments."
+                   : NULL;
+    return subject_format(gap->subject, "%sA grid of dim3(%" PRIu64 ", %" PRIu64 ") would cover it.",
+                          would_fit_turned ? subject_format(gap->subject,
+                              "The grid's x and y look swapped: it is %" PRIu64 " threads wide and %" PRIu64
+                              " high, and the kernel needs %" PRIu64 " by %" PRIu64 ". ", extent.x, extent.y, x, y) : "",
+                          divide_up(x, launch->block.x), divide_up(y, launch->block.y));
+}
+
+/* A block a row, each too short for it. */
+static const char *fix_short_block(const Gap *gap) {
+    const SimLaunch *launch = gap->subject->launch;
+    uint64_t rows;
+    uint64_t cols;
+    if (!is_corner(gap, &rows, &cols) || rows != dim3_count(launch->grid) || rows == 1) return NULL;
+    if (cols != dim3_count(launch->block) || cols == gap->shape->cols) return NULL;
+    return subject_format(gap->subject, "Each block writes %" PRIu64 " elements of a row of %" PRIu64 ".", cols, gap->shape->cols);
+}
+
+static const char *choose_fix(const Gap *gap) {
+    const char *fix = fix_short_row(gap);
+    if (!fix) fix = fix_short_block(gap);
+    return fix ? fix : fix_short_grid(gap);
+}
+
+/* A filter or a search leaves most of its output alone, and a reduction writes little of it. */
+static bool looks_deliberate(const Gap *gap) {
+    const SimLaunch *launch = gap->subject->launch;
+    if (gap->facts->has_atomics) return true;
+    bool is_one_a_block = gap->written <= dim3_count(launch->grid) && gap->facts->busy_threads > gap->written;
+    return !gap->use->was_empty && is_one_a_block;
+}
+
+static bool note_gap(const Subject *subject, const CoverageFacts *facts, size_t buffer, Report *report) {
+    const BufferUse *use = &facts->buffers[buffer];
+    Gap gap = {.subject = subject, .facts = facts, .use = use, .shape = &subject->shapes[buffer]};
+    if (!use->written || use->is_read || !measure_gap(&gap)) return false;
+    const char *fix = choose_fix(&gap);
+    if (!fix && looks_deliberate(&gap)) return false;
+    report_add(report, &(Finding){
+        .kind = FINDING_COVERAGE,
+        .severity = SEVERITY_NOTE,
+        .at = subject_side(subject, use->site, use->writer),
+        .spot = subject_spot(&use->region, (int64_t)(gap.first * gap.shape->element_size)),
+        .headline = describe_gap(&gap),
+        .fix = fix,
+    });
+    return true;
+}
+
+/* Threads can work through these without touching memory. */
+static bool passes_values_in_registers(const Subject *subject) {
+    return subject_has_opcode(subject, "shfl", NULL) || subject_has_opcode(subject, "vote", NULL) ||
+           subject_has_opcode(subject, "redux", NULL) || subject_has_opcode(subject, "match", NULL) ||
+           subject_has_opcode(subject, "bar", "red") || subject_has_opcode(subject, "barrier", "red");
+}
+
+static const char *fix_idle(const Subject *subject, const CoverageFacts *facts) {
+    const SimLaunch *launch = subject->launch;
+    GridPoint extent = subject_extent(subject);
+    GridPoint reach = facts->reach;
+    if (extent.z > 1 || facts->busy_threads == 0 || reach.x * reach.y != facts->busy_threads) return NULL;
+    uint64_t x = divide_up(reach.x, launch->block.x);
+    uint64_t y = divide_up(reach.y, launch->block.y);
+    if (x * y == dim3_count(launch->grid)) return NULL;
+    if (extent.y == 1)
+        return subject_format(subject, "%s of %u would do the same work.", subject_count(subject, x, "block"), launch->block.x);
+    return subject_format(subject, "A grid of dim3(%" PRIu64 ", %" PRIu64 ") would do the same work.", x, y);
+}
+
+/* The spare threads of a ragged edge are no news: it takes whole blocks, or half of a launch in
+ * which a smaller block would not do. */
+static void note_idle(const Subject *subject, const CoverageFacts *facts, Report *report) {
+    uint64_t total = thread_count(subject);
+    uint64_t idle = total - facts->busy_threads;
+    uint64_t idle_blocks = dim3_count(subject->launch->grid) - facts->busy_blocks;
+    if (facts->has_printed || subject->launch->buffer_count == 0) return;
+    if (idle_blocks == 0 && (idle * 2 < total || idle < WARP_SIZE || passes_values_in_registers(subject))) return;
+    const char *blocks = idle_blocks == 0 || idle == total
+                             ? ""
+                             : subject_format(subject, ", among them %s", subject_count(subject, idle_blocks, "whole block"));
+    report_add(report, &(Finding){
+        .kind = FINDING_COVERAGE,
+        .severity = SEVERITY_NOTE,
+        .at = subject_side(subject, 0, facts->first_idle),
+        .headline = idle == total ? "no thread read or wrote anything"
+                                  : subject_format(subject, "%" PRIu64 " of the %" PRIu64 " threads did nothing%s", idle, total, blocks),
+        .fix = idle == total ? "Check the kernel's guard against the launch's arguments." : fix_idle(subject, facts),
+    });
+}
+
+void coverage_advise(const Subject *subject, const CoverageFacts *facts, Report *report) {
+    bool has_gap = false;
+    for (size_t i = 0; i < subject->launch->buffer_count; i++) has_gap |= note_gap(subject, facts, i, report);
+    if (!has_gap) note_idle(subject, facts, report);
+}

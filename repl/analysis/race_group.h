@@ -1,0 +1,49 @@
+/* Races as they are gathered during a launch, for race_advice.c to word. */
+#pragma once
+
+#include "analysis/idioms.h"
+#include "base/memory.h"
+
+/* How far apart two threads are. */
+typedef enum { APART_IN_WARP, APART_IN_BLOCK, APART_IN_GRID } Apart;
+
+typedef struct {
+    uint32_t site;
+    Manner manner;
+    ThreadId id;
+} RaceSide;
+
+/* All the races on one array between two ways of accessing it. */
+typedef struct {
+    SimRegion region;
+    /* One of them: of those farthest apart, the one with the lowest threads. */
+    RaceSide at;    /* the read; of two writes, the plain one, or else the later line */
+    RaceSide other; /* a write */
+    uint64_t offset;
+    uint32_t size;
+    Apart apart;
+
+    ThreadSet threads;
+    bool is_crowded;     /* some readers were not remembered */
+    bool stores_differ;  /* not all were stores of one same value */
+    bool spans_barriers; /* it recurs after a barrier of the same block */
+    Stamp first;
+    HandOff hand_off; /* that its threads rely on, though it does not order them */
+} RaceGroup;
+
+/* Groups that share lines, and so most likely a cause. */
+typedef struct {
+    LIST(const RaceGroup *) groups;
+    const bool *is_barrier; /* by site: a __syncthreads() ran there */
+} RaceCluster;
+
+/* One finding for them all, without its count. */
+Finding race_advise(const Subject *subject, const RaceCluster *cluster);
+
+static inline bool race_is_two_writes(const RaceGroup *group) {
+    return manner_writes(group->at.manner);
+}
+
+static inline bool race_involves(const RaceGroup *group, uint32_t site) {
+    return group->at.site == site || group->other.site == site;
+}

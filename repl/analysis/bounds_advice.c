@@ -75,17 +75,21 @@ static const char *fix_negative(const Case *c) {
                                        name_of(c, c->own, "i"), c->own - c->index);
     if (c->own - c->index > NEIGHBOURHOOD || c->index < -NEIGHBOURHOOD)
         return "Indices start at 0. Test that this one is not negative before using it.";
-    return subject_format(c->subject,
-                          "The first threads have no neighbour before them. Guard the access, as in "
-                          "%s, or clamp the index.", guard);
+    return subject_format(
+        c->subject,
+        "The first threads have no neighbour before them. Guard the access, as in "
+        "%s, or clamp the index.",
+        guard);
 }
 
 static const char *fix_global_index(const Case *c) {
     if (!region_is_shared(c->region) || c->group->id.block == 0) return NULL;
     if (c->length < (int64_t)dim3_count(c->subject->launch->block)) return NULL;
-    return subject_format(c->subject,
-                          "Each block has its own %s, numbered from 0, and only block 0 stayed inside "
-                          "it. Index it with threadIdx, not with the index in the whole grid.", c->name);
+    return subject_format(
+        c->subject,
+        "Each block has its own %s, numbered from 0, and only block 0 stayed inside "
+        "it. Index it with threadIdx, not with the index in the whole grid.",
+        c->name);
 }
 
 static const char *fix_dynamic_size(const Case *c) {
@@ -93,9 +97,11 @@ static const char *fix_dynamic_size(const Case *c) {
     const SimLaunch *launch = c->subject->launch;
     const DebugType *type = c->region->type;
     while (type && type->kind == DEBUG_ARRAY) type = type->target;
-    int64_t count = MAX(c->highest, (c->group->highest + c->group->fault.access.size - 1) / c->unit) + 1;
-    const char *bytes = type ? subject_format(c->subject, "%" PRId64 " * sizeof(%s)", count, type->name)
-                             : subject_format(c->subject, "%" PRId64, count * c->unit);
+    int64_t count =
+        MAX(c->highest, (c->group->highest + c->group->fault.access.size - 1) / c->unit) + 1;
+    const char *bytes =
+        type ? subject_format(c->subject, "%" PRId64 " * sizeof(%s)", count, type->name)
+             : subject_format(c->subject, "%" PRId64, count * c->unit);
     const char *cause = "The launch's third argument is too small.";
     if (launch->dynamic_shared_bytes == 0)
         cause = "An extern __shared__ array gets its size from the launch's third argument.";
@@ -103,8 +109,9 @@ static const char *fix_dynamic_size(const Case *c) {
         cause = launch->dynamic_shared_bytes == count
                     ? "The launch's third argument counts bytes, not elements."
                     : "Either the index is wrong, or the launch's third argument is too small.";
-    return subject_format(c->subject, "%s This kernel uses %" PRId64 " bytes: <<<grid, block, %s>>>.",
-                          cause, count * c->unit, bytes);
+    return subject_format(c->subject,
+                          "%s This kernel uses %" PRId64 " bytes: <<<grid, block, %s>>>.", cause,
+                          count * c->unit, bytes);
 }
 
 static const char *fix_block_too_large(const Case *c) {
@@ -119,13 +126,16 @@ static const char *fix_block_too_large(const Case *c) {
 
 static const char *claims_too_much(const Case *c, const Variable *a, const Variable *b) {
     int64_t claimed;
-    if (!a->is_parameter || !a->is_integer || (b && (!b->is_parameter || !b->is_integer))) return NULL;
+    if (!a->is_parameter || !a->is_integer || (b && (!b->is_parameter || !b->is_integer)))
+        return NULL;
     if (__builtin_mul_overflow(a->integer, b ? b->integer : 1, &claimed)) return NULL;
     if (claimed <= c->length || claimed != c->highest + 1) return NULL;
     const char *claim = b ? subject_format(c->subject, "%s × %s", a->name, b->name) : a->name;
     return subject_format(c->subject,
-                          "The launch passes %s = %" PRId64 ", more than %s holds. Pass its true size, "
-                          "or a larger matrix.", claim, claimed, c->name);
+                          "The launch passes %s = %" PRId64
+                          ", more than %s holds. Pass its true size, "
+                          "or a larger matrix.",
+                          claim, claimed, c->name);
 }
 
 static const char *fix_wrong_size(const Case *c) {
@@ -140,7 +150,8 @@ static const char *fix_wrong_size(const Case *c) {
 
 static const char *fix_neighbour(const Case *c) {
     int64_t reach = c->index - c->own;
-    int64_t cols = c->region->kind == REGION_BUFFER ? (int64_t)c->subject->shapes[c->region->id].cols : 0;
+    int64_t cols =
+        c->region->kind == REGION_BUFFER ? (int64_t)c->subject->shapes[c->region->id].cols : 0;
     if (c->own >= c->length || reach <= 0 || c->highest >= c->length + NEIGHBOURHOOD * MAX(cols, 1))
         return NULL;
     if (is_two_dimensional(c)) {
@@ -152,18 +163,20 @@ static const char *fix_neighbour(const Case *c) {
     return subject_format(c->subject,
                           "The last threads have no neighbour after them. Guard the access, as in "
                           "if (%s + %" PRId64 " < %s), or clamp the index.",
-                          name_of(c, c->own, region_is_shared(c->region) ? "threadIdx.x" : "i"), reach,
-                          size_name(c, c->length));
+                          name_of(c, c->own, region_is_shared(c->region) ? "threadIdx.x" : "i"),
+                          reach, size_name(c, c->length));
 }
 
 static const char *fix_two_guards(const Case *c) {
-    if (c->region->kind != REGION_BUFFER || !is_two_dimensional(c) || !reaches_last_thread(c)) return NULL;
+    if (c->region->kind != REGION_BUFFER || !is_two_dimensional(c) || !reaches_last_thread(c))
+        return NULL;
     GridPoint extent = subject_extent(c->subject);
     if ((int64_t)(extent.x * extent.y) <= c->length) return NULL;
-    return subject_format(c->subject,
-                          "The grid is %" PRIu64 " threads wide and %" PRIu64 " high, more than the "
-                          "matrix, so the spare threads must do nothing: if (row < rows && col < cols).",
-                          extent.x, extent.y);
+    return subject_format(
+        c->subject,
+        "The grid is %" PRIu64 " threads wide and %" PRIu64 " high, more than the "
+        "matrix, so the spare threads must do nothing: if (row < rows && col < cols).",
+        extent.x, extent.y);
 }
 
 static const char *fix_swapped(const Case *c) {
@@ -175,47 +188,55 @@ static const char *fix_swapped(const Case *c) {
         fits |= c->index == c->y * sides[i] + c->x || c->index == c->x * sides[i] + c->y;
     if (!fits || sides[0] == sides[1] || sides[0] == 1) return NULL;
     if (c->x >= MAX(sides[0], sides[1]) || c->y >= MAX(sides[0], sides[1])) return NULL;
-    return subject_format(c->subject,
-                          "Rows and columns look swapped, in the index, the guard or the arguments: a "
-                          "row of %s has %" PRId64 " elements, so %s[r, c] is at r * %" PRId64 " + c, "
-                          "with r < %" PRId64 ".", c->name, sides[1], c->name, sides[1], sides[0]);
+    return subject_format(
+        c->subject,
+        "Rows and columns look swapped, in the index, the guard or the arguments: a "
+        "row of %s has %" PRId64 " elements, so %s[r, c] is at r * %" PRId64 " + c, "
+        "with r < %" PRId64 ".",
+        c->name, sides[1], c->name, sides[1], sides[0]);
 }
 
 static const char *fix_missing_guard(const Case *c) {
     const SimLaunch *launch = c->subject->launch;
     uint64_t total = dim3_count(launch->grid) * dim3_count(launch->block);
     uint64_t before = c->group->id.block * dim3_count(launch->block) + c->group->id.thread;
-    if (region_is_shared(c->region) || before == 0 || before + c->group->threads.count != total) return NULL;
+    if (region_is_shared(c->region) || before == 0 || before + c->group->threads.count != total)
+        return NULL;
     const char *index = name_of(c, c->x, "i");
     return subject_format(c->subject,
-                          "The launch has %" PRIu64 " threads and work for %" PRIu64 ", so the rest must "
+                          "The launch has %" PRIu64 " threads and work for %" PRIu64
+                          ", so the rest must "
                           "do nothing. Guard the access: if (%s < %s).",
                           total, before, index, size_name(c, (int64_t)before));
 }
 
 static const char *fix_one_past(const Case *c) {
     if (c->highest != c->length || c->length == 0) return NULL;
-    return "The index is just one past the end. Look for a <= that should be <, in the guard or the "
+    return "The index is just one past the end. Look for a <= that should be <, in the guard or "
+           "the "
            "loop.";
 }
 
 static const char *choose_fix(const Case *c) {
     static const char *(*const fixes[])(const Case *) = {
-        fix_wrapped,   fix_negative,   fix_global_index, fix_dynamic_size,  fix_block_too_large, fix_wrong_size,
-        fix_neighbour, fix_two_guards, fix_swapped,      fix_missing_guard, fix_one_past,
+        fix_wrapped,         fix_negative,      fix_global_index, fix_dynamic_size,
+        fix_block_too_large, fix_wrong_size,    fix_neighbour,    fix_two_guards,
+        fix_swapped,         fix_missing_guard, fix_one_past,
     };
     for (size_t i = 0; i < COUNT_OF(fixes); i++) {
         const char *fix = fixes[i](c);
         if (fix) return fix;
     }
-    return subject_format(c->subject, "Check how the index is worked out: it must stay below %" PRId64 ".",
+    return subject_format(c->subject,
+                          "Check how the index is worked out: it must stay below %" PRId64 ".",
                           c->length);
 }
 
 static Case case_of(const Subject *subject, const FaultGroup *group) {
     const SimRegion *region = &group->region;
     bool is_buffer = region->kind == REGION_BUFFER;
-    uint64_t fallback = is_buffer ? subject->shapes[region->id].element_size : group->fault.access.size;
+    uint64_t fallback =
+        is_buffer ? subject->shapes[region->id].element_size : group->fault.access.size;
     int64_t unit = (int64_t)region_unit(region, fallback);
     GridPoint point = subject_point(subject, group->id);
     int64_t width = is_buffer ? (int64_t)subject->shapes[region->id].cols : 0;
@@ -244,46 +265,59 @@ static const char *describe_array(const Case *c) {
     if (c->region->kind != REGION_BUFFER && type)
         return subject_format(subject, "%s is declared %s", c->name, type->name);
     if (c->region->kind != REGION_BUFFER)
-        return subject_format(subject, "%s has %s", c->name, subject_count(subject, c->region->size, "byte"));
+        return subject_format(subject, "%s has %s", c->name,
+                              subject_count(subject, c->region->size, "byte"));
     const BufferShape *shape = &subject->shapes[c->region->id];
     const char *size = subject_count(subject, shape->rows * shape->cols, "element");
-    if (shape->rows > 1) size = subject_format(subject, "%s (%" PRIu64 "×%" PRIu64 ")", size, shape->rows, shape->cols);
+    if (shape->rows > 1)
+        size =
+            subject_format(subject, "%s (%" PRIu64 "×%" PRIu64 ")", size, shape->rows, shape->cols);
     if (type && c->unit != shape->element_size)
-        size = subject_format(subject, "%s, which make %" PRId64 " of %s", size, c->length, type->name);
+        size = subject_format(subject, "%s, which make %" PRId64 " of %s", size, c->length,
+                              type->name);
     return subject_format(subject, "%s has %s", c->name, size);
 }
 
-static void word_outside(const Subject *subject, const FaultGroup *group, const char *who, Finding *finding) {
+static void word_outside(const Subject *subject, const FaultGroup *group, const char *who,
+                         Finding *finding) {
     Case c = case_of(subject, group);
-    const char *element = subject_element(subject, c.region, group->offset, group->fault.access.size);
+    const char *element =
+        subject_element(subject, c.region, group->offset, group->fault.access.size);
     bool straddles = group->offset >= 0 && (uint64_t)group->offset < c.region->size;
     const char *where = group->offset < 0 ? "is before the start" : "is past the end";
-    finding->headline = straddles ? subject_format(subject, "%u bytes from %s run past the end of %s",
-                                                   group->fault.access.size, element, c.name)
-                                  : subject_format(subject, "%s %s of %s", element, where, c.name);
-    finding->explanation = subject_format(subject, "%s %s it here%s, but %s.", who, fault_verb(group),
-                                          fault_variables(subject, group), describe_array(&c));
+    finding->headline = straddles
+                            ? subject_format(subject, "%u bytes from %s run past the end of %s",
+                                             group->fault.access.size, element, c.name)
+                            : subject_format(subject, "%s %s of %s", element, where, c.name);
+    finding->explanation =
+        subject_format(subject, "%s %s it here%s, but %s.", who, fault_verb(group),
+                       fault_variables(subject, group), describe_array(&c));
     finding->fix = straddles ? "Handle the last few elements one at a time." : choose_fix(&c);
 }
 
-static void word_wild(const Subject *subject, const FaultGroup *group, const char *who, Finding *finding) {
+static void word_wild(const Subject *subject, const FaultGroup *group, const char *who,
+                      Finding *finding) {
     bool is_null = group->offset > -NEAR_NULL && group->offset < NEAR_NULL;
     finding->headline = is_null ? "a null pointer is used" : "a pointer leads to no array";
-    finding->explanation = subject_format(subject, "%s %s address %#" PRIx64 " here%s.", who, fault_verb(group),
-                                          (uint64_t)group->offset, fault_variables(subject, group));
-    finding->fix = is_null ? "Point it at a matrix or an array first, and test what malloc returns."
-                           : "Check the index for overflow, and where the pointer came from: a matrix "
-                             "holds numbers, never pointers.";
+    finding->explanation =
+        subject_format(subject, "%s %s address %#" PRIx64 " here%s.", who, fault_verb(group),
+                       (uint64_t)group->offset, fault_variables(subject, group));
+    finding->fix = is_null
+                       ? "Point it at a matrix or an array first, and test what malloc returns."
+                       : "Check the index for overflow, and where the pointer came from: a matrix "
+                         "holds numbers, never pointers.";
 }
 
-static void word_forbidden(const Subject *subject, const FaultGroup *group, const char *who, Finding *finding) {
+static void word_forbidden(const Subject *subject, const FaultGroup *group, const char *who,
+                           Finding *finding) {
     static const struct {
         const char *headline, *fix;
     } words[] = {
         [BOUNDS_READ_ONLY] = {"is constant memory, which a kernel cannot write",
                               "Declare it __device__ if the kernel must change it."},
-        [BOUNDS_DEAD] = {"no longer exists",
-                         "Do not use memory after free, or a function's own variable after it returns."},
+        [BOUNDS_DEAD] =
+            {"no longer exists",
+             "Do not use memory after free, or a function's own variable after it returns."},
         [BOUNDS_OTHER_THREAD] = {"is another thread's own variable",
                                  "Threads share only __shared__ and global memory: put it there."},
         [BOUNDS_WRONG_SPACE] = {"is in a kind of memory that this operation cannot use",
@@ -291,8 +325,9 @@ static void word_forbidden(const Subject *subject, const FaultGroup *group, cons
                                 "variable needs none."},
     };
     BoundsCause cause = group->fault.access.cause;
-    finding->headline = subject_format(subject, "%s %s", group->has_region ? group->region.name : "this address",
-                                       words[cause].headline);
+    finding->headline =
+        subject_format(subject, "%s %s", group->has_region ? group->region.name : "this address",
+                       words[cause].headline);
     finding->explanation = subject_format(subject, "%s %s it here.", who, fault_verb(group));
     finding->fix = words[cause].fix;
 }

@@ -61,8 +61,10 @@ void coverage_block_end(Coverage *coverage, const SimBlock *block) {
         facts->busy_threads += (uint64_t)__builtin_popcount(use->busy[warp]);
         extend_reach(coverage, block, warp, use->stored[warp]);
         if (use->busy[warp] == ALL_LANES) continue;
-        ThreadId idle = {block->number, warp * WARP_SIZE + (uint32_t)__builtin_ctz(~use->busy[warp])};
-        if (idle.thread < dim3_count(coverage->subject->launch->block) && thread_id_less(idle, facts->first_idle))
+        ThreadId idle = {block->number,
+                         warp * WARP_SIZE + (uint32_t)__builtin_ctz(~use->busy[warp])};
+        if (idle.thread < dim3_count(coverage->subject->launch->block) &&
+            thread_id_less(idle, facts->first_idle))
             facts->first_idle = idle;
     }
     facts->busy_blocks += facts->busy_threads > before;
@@ -79,7 +81,8 @@ static void mark(uint64_t *bits, uint64_t offset, uint64_t size, uint32_t shift)
 }
 
 static void note_store(const Coverage *coverage, BufferUse *use, const WarpAccess *access) {
-    uint32_t shift = (uint32_t)__builtin_ctz(coverage->subject->shapes[access->region->id].element_size);
+    uint32_t shift =
+        (uint32_t)__builtin_ctz(coverage->subject->shapes[access->region->id].element_size);
     uint32_t first = (uint32_t)__builtin_ctz(access->lanes);
     uint64_t count = (uint64_t)__builtin_popcount(access->lanes);
     if (use->stores == 0) {
@@ -93,7 +96,8 @@ static void note_store(const Coverage *coverage, BufferUse *use, const WarpAcces
     if (access->pattern == PATTERN_CONTIGUOUS)
         mark(use->written, access->offsets[first], count * access->size, shift);
     else
-        FOR_EACH_LANE(lane, access->lanes) mark(use->written, access->offsets[lane], access->size, shift);
+        FOR_EACH_LANE (lane, access->lanes)
+            mark(use->written, access->offsets[lane], access->size, shift);
 }
 
 void coverage_access(Coverage *coverage, const WarpAccess *access) {

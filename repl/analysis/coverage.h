@@ -1,5 +1,5 @@
-/* Notes on how a launch's threads fit its data: elements left unwritten, threads with nothing to do,
- * and a grid whose x and y look swapped. */
+/* Notes on how a launch's threads fit its data: elements left unwritten, threads with nothing to
+ * do, and a grid whose x and y look swapped. */
 #pragma once
 
 #include "analysis/subject.h"

@@ -1,4 +1,5 @@
-/* Words the coverage notes. A grid is suggested only where the launch shows what each thread does. */
+/* Words the coverage notes. A grid is suggested only where the launch shows what each thread does.
+ */
 #include <inttypes.h>
 
 #include "analysis/coverage_facts.h"
@@ -68,9 +69,11 @@ static const char *describe_gap(const Gap *gap) {
     const char *which = subject_format(subject, "%s to %s", first, last);
     if (missing == 1) which = first;
     if (missing == 2) which = subject_format(subject, "%s and %s", first, last);
-    if (missing > 2 && gap->last - gap->first >= missing) which = subject_format(subject, "the first is %s", first);
-    return subject_format(subject, "%" PRIu64 " of %s's %" PRIu64 " elements %s never written: %s", missing,
-                          gap->use->region.name, gap->total, missing == 1 ? "was" : "were", which);
+    if (missing > 2 && gap->last - gap->first >= missing)
+        which = subject_format(subject, "the first is %s", first);
+    return subject_format(subject, "%" PRIu64 " of %s's %" PRIu64 " elements %s never written: %s",
+                          missing, gap->use->region.name, gap->total, missing == 1 ? "was" : "were",
+                          which);
 }
 
 /* Every block did the same amount from the front, and more of them would do the rest. */
@@ -100,13 +103,19 @@ static const char *fix_short_grid(const Gap *gap) {
     bool would_fit_turned = x != y && extent.y >= x && extent.x >= y;
     if (extent.x >= x && extent.y >= y)
         return reach.x == MIN(x, y) && reach.y == reach.x
-                   ? "The grid is large enough, so rows and cols look swapped, in the guard or in the arguments."
+                   ? "The grid is large enough, so rows and cols look swapped, in the guard or in "
+                     "the arguments."
                    : NULL;
-    return subject_format(gap->subject, "%sA grid of dim3(%" PRIu64 ", %" PRIu64 ") would cover it.",
-                          would_fit_turned ? subject_format(gap->subject,
-                              "The grid's x and y look swapped: it is %" PRIu64 " threads wide and %" PRIu64
-                              " high, and the kernel needs %" PRIu64 " by %" PRIu64 ". ", extent.x, extent.y, x, y) : "",
-                          divide_up(x, launch->block.x), divide_up(y, launch->block.y));
+    return subject_format(
+        gap->subject, "%sA grid of dim3(%" PRIu64 ", %" PRIu64 ") would cover it.",
+        would_fit_turned
+            ? subject_format(gap->subject,
+                             "The grid's x and y look swapped: it is %" PRIu64
+                             " threads wide and %" PRIu64 " high, and the kernel needs %" PRIu64
+                             " by %" PRIu64 ". ",
+                             extent.x, extent.y, x, y)
+            : "",
+        divide_up(x, launch->block.x), divide_up(y, launch->block.y));
 }
 
 /* A block a row, each too short for it. */
@@ -116,7 +125,9 @@ static const char *fix_short_block(const Gap *gap) {
     uint64_t cols;
     if (!is_corner(gap, &rows, &cols) || rows != dim3_count(launch->grid) || rows == 1) return NULL;
     if (cols != dim3_count(launch->block) || cols == gap->shape->cols) return NULL;
-    return subject_format(gap->subject, "Each block writes %" PRIu64 " elements of a row of %" PRIu64 ".", cols, gap->shape->cols);
+    return subject_format(gap->subject,
+                          "Each block writes %" PRIu64 " elements of a row of %" PRIu64 ".", cols,
+                          gap->shape->cols);
 }
 
 static const char *choose_fix(const Gap *gap) {
@@ -129,45 +140,53 @@ static const char *choose_fix(const Gap *gap) {
 static bool looks_deliberate(const Gap *gap) {
     const SimLaunch *launch = gap->subject->launch;
     if (gap->facts->has_atomics) return true;
-    bool is_one_a_block = gap->written <= dim3_count(launch->grid) && gap->facts->busy_threads > gap->written;
+    bool is_one_a_block =
+        gap->written <= dim3_count(launch->grid) && gap->facts->busy_threads > gap->written;
     return !gap->use->was_empty && is_one_a_block;
 }
 
-static bool note_gap(const Subject *subject, const CoverageFacts *facts, size_t buffer, Report *report) {
+static bool note_gap(const Subject *subject, const CoverageFacts *facts, size_t buffer,
+                     Report *report) {
     const BufferUse *use = &facts->buffers[buffer];
     Gap gap = {.subject = subject, .facts = facts, .use = use, .shape = &subject->shapes[buffer]};
     if (!use->written || use->is_read || !measure_gap(&gap)) return false;
     const char *fix = choose_fix(&gap);
     if (!fix && looks_deliberate(&gap)) return false;
     report_add(report, &(Finding){
-        .kind = FINDING_COVERAGE,
-        .severity = SEVERITY_NOTE,
-        .at = subject_side(subject, use->site, use->writer),
-        .spot = subject_spot(&use->region, (int64_t)(gap.first * gap.shape->element_size)),
-        .headline = describe_gap(&gap),
-        .fix = fix,
-    });
+                           .kind = FINDING_COVERAGE,
+                           .severity = SEVERITY_NOTE,
+                           .at = subject_side(subject, use->site, use->writer),
+                           .spot = subject_spot(&use->region,
+                                                (int64_t)(gap.first * gap.shape->element_size)),
+                           .headline = describe_gap(&gap),
+                           .fix = fix,
+                       });
     return true;
 }
 
 /* Threads can work through these without touching memory. */
 static bool passes_values_in_registers(const Subject *subject) {
     return subject_has_opcode(subject, "shfl", NULL) || subject_has_opcode(subject, "vote", NULL) ||
-           subject_has_opcode(subject, "redux", NULL) || subject_has_opcode(subject, "match", NULL) ||
-           subject_has_opcode(subject, "bar", "red") || subject_has_opcode(subject, "barrier", "red");
+           subject_has_opcode(subject, "redux", NULL) ||
+           subject_has_opcode(subject, "match", NULL) ||
+           subject_has_opcode(subject, "bar", "red") ||
+           subject_has_opcode(subject, "barrier", "red");
 }
 
 static const char *fix_idle(const Subject *subject, const CoverageFacts *facts) {
     const SimLaunch *launch = subject->launch;
     GridPoint extent = subject_extent(subject);
     GridPoint reach = facts->reach;
-    if (extent.z > 1 || facts->busy_threads == 0 || reach.x * reach.y != facts->busy_threads) return NULL;
+    if (extent.z > 1 || facts->busy_threads == 0 || reach.x * reach.y != facts->busy_threads)
+        return NULL;
     uint64_t x = divide_up(reach.x, launch->block.x);
     uint64_t y = divide_up(reach.y, launch->block.y);
     if (x * y == dim3_count(launch->grid)) return NULL;
     if (extent.y == 1)
-        return subject_format(subject, "%s of %u would do the same work.", subject_count(subject, x, "block"), launch->block.x);
-    return subject_format(subject, "A grid of dim3(%" PRIu64 ", %" PRIu64 ") would do the same work.", x, y);
+        return subject_format(subject, "%s of %u would do the same work.",
+                              subject_count(subject, x, "block"), launch->block.x);
+    return subject_format(subject,
+                          "A grid of dim3(%" PRIu64 ", %" PRIu64 ") would do the same work.", x, y);
 }
 
 /* The spare threads of a ragged edge are no news: it takes whole blocks, or half of a launch in
@@ -177,22 +196,31 @@ static void note_idle(const Subject *subject, const CoverageFacts *facts, Report
     uint64_t idle = total - facts->busy_threads;
     uint64_t idle_blocks = dim3_count(subject->launch->grid) - facts->busy_blocks;
     if (facts->has_printed || subject->launch->buffer_count == 0) return;
-    if (idle_blocks == 0 && (idle * 2 < total || idle < WARP_SIZE || passes_values_in_registers(subject))) return;
+    if (idle_blocks == 0 &&
+        (idle * 2 < total || idle < WARP_SIZE || passes_values_in_registers(subject)))
+        return;
     const char *blocks = idle_blocks == 0 || idle == total
                              ? ""
-                             : subject_format(subject, ", among them %s", subject_count(subject, idle_blocks, "whole block"));
-    report_add(report, &(Finding){
-        .kind = FINDING_COVERAGE,
-        .severity = SEVERITY_NOTE,
-        .at = subject_side(subject, 0, facts->first_idle),
-        .headline = idle == total ? "no thread read or wrote anything"
-                                  : subject_format(subject, "%" PRIu64 " of the %" PRIu64 " threads did nothing%s", idle, total, blocks),
-        .fix = idle == total ? "Check the kernel's guard against the launch's arguments." : fix_idle(subject, facts),
-    });
+                             : subject_format(subject, ", among them %s",
+                                              subject_count(subject, idle_blocks, "whole block"));
+    report_add(report,
+               &(Finding){
+                   .kind = FINDING_COVERAGE,
+                   .severity = SEVERITY_NOTE,
+                   .at = subject_side(subject, 0, facts->first_idle),
+                   .headline = idle == total ? "no thread read or wrote anything"
+                                             : subject_format(subject,
+                                                              "%" PRIu64 " of the %" PRIu64
+                                                              " threads did nothing%s",
+                                                              idle, total, blocks),
+                   .fix = idle == total ? "Check the kernel's guard against the launch's arguments."
+                                        : fix_idle(subject, facts),
+               });
 }
 
 void coverage_advise(const Subject *subject, const CoverageFacts *facts, Report *report) {
     bool has_gap = false;
-    for (size_t i = 0; i < subject->launch->buffer_count; i++) has_gap |= note_gap(subject, facts, i, report);
+    for (size_t i = 0; i < subject->launch->buffer_count; i++)
+        has_gap |= note_gap(subject, facts, i, report);
     if (!has_gap) note_idle(subject, facts, report);
 }

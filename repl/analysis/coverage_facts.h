@@ -10,7 +10,7 @@ typedef struct {
     uint64_t stores;   /* by lanes */
     uint32_t site;     /* of the first */
     ThreadId writer;
-    bool is_read; /* or changed by an atomic: either way, worked on in place */
+    bool is_read;   /* or changed by an atomic: either way, worked on in place */
     bool was_empty; /* it had unwritten elements before the launch */
 } BufferUse;
 

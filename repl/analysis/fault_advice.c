@@ -14,10 +14,13 @@ static void word_misaligned(const Subject *subject, const FaultGroup *group, Fin
     const char *element = group->has_region
                               ? subject_element(subject, &group->region, group->offset, size)
                               : subject_format(subject, "address %#" PRIx64, address);
-    finding->headline = subject_format(subject, "%s is not aligned for an access of %u bytes", element, size);
-    finding->explanation = subject_format(
-        subject, "%s %s %u bytes at once here, which needs an address that is a multiple of %u; this one is %s past that.",
-        who(subject, group), fault_verb(group), size, size, subject_count(subject, address % size, "byte"));
+    finding->headline =
+        subject_format(subject, "%s is not aligned for an access of %u bytes", element, size);
+    finding->explanation = subject_format(subject,
+                                          "%s %s %u bytes at once here, which needs an address "
+                                          "that is a multiple of %u; this one is %s past that.",
+                                          who(subject, group), fault_verb(group), size, size,
+                                          subject_count(subject, address % size, "byte"));
     uint64_t unit = group->region.kind == REGION_BUFFER && group->has_region
                         ? subject->shapes[group->region.id].element_size
                         : region_unit(&group->region, size);
@@ -26,10 +29,13 @@ static void word_misaligned(const Subject *subject, const FaultGroup *group, Fin
     else if (unit < size)
         finding->fix = subject_format(subject,
                                       "Start at an index that is a multiple of %" PRIu64
-                                      ", and take the elements before it one at a time.", size / unit);
+                                      ", and take the elements before it one at a time.",
+                                      size / unit);
     else
-        finding->fix = subject_format(subject, "Round the offset up to a multiple of %u bytes, or put the "
-                                               "widest type first.", size);
+        finding->fix = subject_format(subject,
+                                      "Round the offset up to a multiple of %u bytes, or put the "
+                                      "widest type first.",
+                                      size);
 }
 
 static const char *describe_use(const Subject *subject, const FaultGroup *group) {
@@ -56,25 +62,30 @@ static bool accumulates(const Subject *subject, const FaultGroup *group) {
 
 static const char *fix_unset(const Subject *subject, const FaultGroup *group, const char *name) {
     if (!group->has_region || group->region.kind == REGION_LOCAL)
-        return subject_format(subject,
-                              "A variable does not start at 0. Give %s a value where it is declared, as "
-                              "in %s.", name,
-                              group->has_region && group->region.type && group->region.type->kind >= DEBUG_ARRAY
-                                  ? "= {0}" : "= 0");
+        return subject_format(
+            subject,
+            "A variable does not start at 0. Give %s a value where it is declared, as "
+            "in %s.",
+            name,
+            group->has_region && group->region.type && group->region.type->kind >= DEBUG_ARRAY
+                ? "= {0}"
+                : "= 0");
     if (region_is_shared(&group->region))
         return accumulates(subject, group)
                    ? "Shared memory does not start at 0. Clear it first, and call __syncthreads() "
                      "before using it."
                    : "Shared memory starts with garbage. Write every element that will be read (0 "
                      "where a tile hangs over the edge of the data), then call __syncthreads().";
-    if (group->region.kind != REGION_BUFFER) return "Memory from malloc holds garbage. Write it before reading it.";
-    return subject_format(subject,
-                          accumulates(subject, group)
-                              ? "%s came from empty, which holds garbage like cudaMalloc. Start from "
-                                "zeros, or store with = instead of adding."
-                              : "%s came from empty, which holds garbage like cudaMalloc. Fill it first, "
-                                "or check the order of the arguments.",
-                          name);
+    if (group->region.kind != REGION_BUFFER)
+        return "Memory from malloc holds garbage. Write it before reading it.";
+    return subject_format(
+        subject,
+        accumulates(subject, group)
+            ? "%s came from empty, which holds garbage like cudaMalloc. Start from "
+              "zeros, or store with = instead of adding."
+            : "%s came from empty, which holds garbage like cudaMalloc. Fill it first, "
+              "or check the order of the arguments.",
+        name);
 }
 
 static void word_unset(const Subject *subject, const FaultGroup *group, Finding *finding) {
@@ -86,11 +97,16 @@ static void word_unset(const Subject *subject, const FaultGroup *group, Finding 
         what = subject_element(subject, &group->region, group->offset, group->region.type ? 1 : 4);
     ThreadId reader = {group->id.block, fault->unset.origin.thread};
     bool is_one_line = fault->unset.origin.site == 0 || fault->unset.origin.site == fault->site;
-    const char *line = is_one_line ? "" : subject_format(subject, " on %s", subject_line_name(subject, fault->site, fault->unset.origin.site));
+    const char *line =
+        is_one_line
+            ? ""
+            : subject_format(subject, " on %s",
+                             subject_line_name(subject, fault->site, fault->unset.origin.site));
     finding->headline = subject_format(subject, "%s is read before anything has written it", what);
-    finding->explanation = subject_format(subject, "%s reads it here, and the garbage %s%s.",
-                                          subject_capitalize(subject, subject_thread(subject, reader)),
-                                          describe_use(subject, group), line);
+    finding->explanation =
+        subject_format(subject, "%s reads it here, and the garbage %s%s.",
+                       subject_capitalize(subject, subject_thread(subject, reader)),
+                       describe_use(subject, group), line);
     finding->fix = fix_unset(subject, group, name);
     if (!is_one_line) finding->other = subject_side(subject, fault->site, group->id);
 }
@@ -108,35 +124,47 @@ static const char *crowd(const Subject *subject, uint32_t thread, uint32_t count
 static void word_barrier(const Subject *subject, const FaultGroup *group, Finding *finding) {
     const SimFault *fault = &group->fault;
     uint32_t other_site = fault->barrier.other_site;
-    const char *waiting = subject_capitalize(subject, crowd(subject, group->id.thread, fault->barrier.waiting));
+    const char *waiting =
+        subject_capitalize(subject, crowd(subject, group->id.thread, fault->barrier.waiting));
     const char *verb = fault->barrier.waiting > 1 ? "wait" : "waits";
-    finding->fix = "Every thread of a block must reach the same __syncthreads(), the same number of "
-                   "times. Move it out of any if or loop whose condition differs between threads.";
+    finding->fix =
+        "Every thread of a block must reach the same __syncthreads(), the same number of "
+        "times. Move it out of any if or loop whose condition differs between threads.";
     if (fault->barrier.others == 0) {
-        finding->headline = subject_format(subject, "a barrier in block %s can never open", block_name(subject, group));
-        finding->explanation = subject_format(subject, "%s %s here for more threads than will come.", waiting, verb);
+        finding->headline = subject_format(subject, "a barrier in block %s can never open",
+                                           block_name(subject, group));
+        finding->explanation =
+            subject_format(subject, "%s %s here for more threads than will come.", waiting, verb);
         return;
     }
-    const char *there = other_site == fault->site
-                            ? "at the same line through another call"
-                            : subject_format(subject, "on %s", subject_line_name(subject, other_site, fault->site));
-    finding->headline = subject_format(subject, "the threads of block %s wait at different barriers", block_name(subject, group));
+    const char *there =
+        other_site == fault->site
+            ? "at the same line through another call"
+            : subject_format(subject, "on %s", subject_line_name(subject, other_site, fault->site));
+    finding->headline = subject_format(
+        subject, "the threads of block %s wait at different barriers", block_name(subject, group));
     finding->explanation = subject_format(
-        subject, "%s %s here, with %s waiting %s. A GPU may hang, or let them through too soon.", waiting, verb,
-        crowd(subject, fault->barrier.other_thread, fault->barrier.others), there);
-    finding->other = subject_side(subject, other_site, (ThreadId){group->id.block, fault->barrier.other_thread});
+        subject, "%s %s here, with %s waiting %s. A GPU may hang, or let them through too soon.",
+        waiting, verb, crowd(subject, fault->barrier.other_thread, fault->barrier.others), there);
+    finding->other =
+        subject_side(subject, other_site, (ThreadId){group->id.block, fault->barrier.other_thread});
 }
 
 static void word_barrier_exit(const Subject *subject, const FaultGroup *group, Finding *finding) {
     const SimFault *fault = &group->fault;
     finding->severity = SEVERITY_WARNING;
-    finding->headline = subject_format(subject, "some threads of block %s never reach this barrier", block_name(subject, group));
-    finding->explanation = subject_format(
-        subject, "%s had left the kernel, with %s waiting here. Today's GPUs stop counting threads that have left, but CUDA does not promise it.",
-        subject_capitalize(subject, crowd(subject, fault->barrier.other_thread, fault->barrier.others)),
-        subject_count(subject, fault->barrier.waiting, "thread"));
-    finding->fix = "Let every thread reach the barrier: guard the work with if (...) { }, not with an "
-                   "early return, and keep __syncthreads() outside the guard.";
+    finding->headline = subject_format(subject, "some threads of block %s never reach this barrier",
+                                       block_name(subject, group));
+    finding->explanation =
+        subject_format(subject,
+                       "%s had left the kernel, with %s waiting here. Today's GPUs stop counting "
+                       "threads that have left, but CUDA does not promise it.",
+                       subject_capitalize(subject, crowd(subject, fault->barrier.other_thread,
+                                                         fault->barrier.others)),
+                       subject_count(subject, fault->barrier.waiting, "thread"));
+    finding->fix =
+        "Let every thread reach the barrier: guard the work with if (...) { }, not with an "
+        "early return, and keep __syncthreads() outside the guard.";
     if (fault->barrier.other_site)
         finding->other = subject_side(subject, fault->barrier.other_site,
                                       (ThreadId){group->id.block, fault->barrier.other_thread});
@@ -157,59 +185,77 @@ static void word_mask(const Subject *subject, const FaultGroup *group, Finding *
     const SimFault *fault = &group->fault;
     const char *mask = subject_format(subject, "0x%08x", fault->mask.mask);
     const char *others = describe_lanes(subject, fault->mask.other_lanes);
-    const char *caller = subject_format(subject, "%s (lane %u)", who(subject, group), group->id.thread % WARP_SIZE);
+    const char *caller =
+        subject_format(subject, "%s (lane %u)", who(subject, group), group->id.thread % WARP_SIZE);
     if (fault->mask.cause == MASK_OMITS_CALLER) {
-        finding->headline = subject_format(subject, "the mask %s leaves out lanes that make this call", mask);
-        finding->explanation = subject_format(subject, "%s makes the call, but the mask has no bit for %s.", caller,
-                                              describe_lanes(subject, fault->lanes));
-        finding->fix = "The mask must name exactly the lanes that call. Use 0xffffffff for a whole warp, "
-                       "or keep the other lanes out with an if.";
+        finding->headline =
+            subject_format(subject, "the mask %s leaves out lanes that make this call", mask);
+        finding->explanation =
+            subject_format(subject, "%s makes the call, but the mask has no bit for %s.", caller,
+                           describe_lanes(subject, fault->lanes));
+        finding->fix =
+            "The mask must name exactly the lanes that call. Use 0xffffffff for a whole warp, "
+            "or keep the other lanes out with an if.";
     } else if (fault->mask.cause == MASK_NEVER_ARRIVES) {
-        finding->headline = subject_format(subject, "the mask %s names lanes that never make this call", mask);
-        finding->explanation = subject_format(subject, "%s waits here for %s, which went another way.", caller, others);
+        finding->headline =
+            subject_format(subject, "the mask %s names lanes that never make this call", mask);
+        finding->explanation = subject_format(
+            subject, "%s waits here for %s, which went another way.", caller, others);
         finding->fix = "Move the call out of the branch, or take its mask before the branch: "
                        "mask = __ballot_sync(0xffffffff, condition).";
     } else {
         finding->headline = "a value is shuffled from a lane that takes no part";
-        finding->explanation = subject_format(subject, "%s uses a value from %s, absent from this shuffle, and so gets garbage.", caller, others);
-        finding->fix = "Keep all 32 lanes in the shuffle, giving the spare ones a neutral value such as 0, "
-                       "and launch blocks of whole warps; or ignore what comes from an absent lane.";
+        finding->explanation = subject_format(
+            subject, "%s uses a value from %s, absent from this shuffle, and so gets garbage.",
+            caller, others);
+        finding->fix =
+            "Keep all 32 lanes in the shuffle, giving the spare ones a neutral value such as 0, "
+            "and launch blocks of whole warps; or ignore what comes from an absent lane.";
     }
 }
 
 static void word_assert(const Subject *subject, const FaultGroup *group, Finding *finding) {
     finding->headline = group->text ? subject_format(subject, "assertion failed: %s", group->text)
                                     : "the kernel stopped itself with a trap";
-    finding->explanation = subject_format(subject, "%s %s here%s.", who(subject, group),
-                                          group->text ? "finds it false" : "gets", fault_variables(subject, group));
-    finding->fix = subject_format(subject, "Check the launch's arguments and data; `thread` shows each step that led here.");
+    finding->explanation =
+        subject_format(subject, "%s %s here%s.", who(subject, group),
+                       group->text ? "finds it false" : "gets", fault_variables(subject, group));
+    finding->fix = subject_format(
+        subject, "Check the launch's arguments and data; `thread` shows each step that led here.");
 }
 
 static void word_runaway(const Subject *subject, const FaultGroup *group, Finding *finding) {
     const char *all = variables_describe(subject->arena, group->variables, NULL, false);
     bool is_waiting = group->fault.runaway.is_waiting;
-    finding->headline = is_waiting ? "a thread waits for something that never happens" : "a loop does not seem to end";
-    finding->explanation = subject_format(subject, "%s is still here after %" PRIu64 " instructions%s%s.", who(subject, group),
-                                          group->fault.runaway.steps, *all ? ", with " : "", all);
-    finding->fix = is_waiting
-                       ? "No running thread changes the memory that it polls. Check that each lock is "
-                         "released and each flag set, and that they start from the right value."
-                       : "Check that the loop's variable moves towards its end (an unsigned one is never "
-                         "below 0). If the kernel really needs this long, raise `set steps`.";
+    finding->headline = is_waiting ? "a thread waits for something that never happens"
+                                   : "a loop does not seem to end";
+    finding->explanation =
+        subject_format(subject, "%s is still here after %" PRIu64 " instructions%s%s.",
+                       who(subject, group), group->fault.runaway.steps, *all ? ", with " : "", all);
+    finding->fix =
+        is_waiting
+            ? "No running thread changes the memory that it polls. Check that each lock is "
+              "released and each flag set, and that they start from the right value."
+            : "Check that the loop's variable moves towards its end (an unsigned one is never "
+              "below 0). If the kernel really needs this long, raise `set steps`.";
 }
 
 static void word_stack(const Subject *subject, const FaultGroup *group, Finding *finding) {
-    finding->headline = subject_format(subject, "recursion in %s goes too deep", group->text ? group->text : "a function");
+    finding->headline = subject_format(subject, "recursion in %s goes too deep",
+                                       group->text ? group->text : "a function");
     finding->explanation = subject_format(subject, "%s is %s deep here%s.", who(subject, group),
-                                          subject_count(subject, group->fault.stack.depth, "call"), fault_variables(subject, group));
-    finding->fix = "Check that every call moves towards the base case. A GPU thread's stack is small, "
-                   "so turn deep recursion into a loop.";
+                                          subject_count(subject, group->fault.stack.depth, "call"),
+                                          fault_variables(subject, group));
+    finding->fix =
+        "Check that every call moves towards the base case. A GPU thread's stack is small, "
+        "so turn deep recursion into a loop.";
 }
 
 static void word_division(const Subject *subject, const FaultGroup *group, Finding *finding) {
     finding->headline = "integer division by zero";
-    finding->explanation = subject_format(subject, "%s divides by 0 here%s. A GPU goes on with a meaningless result.",
-                                          who(subject, group), fault_variables(subject, group));
+    finding->explanation =
+        subject_format(subject, "%s divides by 0 here%s. A GPU goes on with a meaningless result.",
+                       who(subject, group), fault_variables(subject, group));
     finding->fix = "Test the divisor before / or %.";
 }
 

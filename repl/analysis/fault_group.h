@@ -6,13 +6,14 @@
 
 /* The repeats of one fault at one line, on one array. */
 typedef struct {
-    /* The first that the lowest thread met. Its pointers are stale; the members below replace them. */
+    /* The first that the lowest thread met. Its pointers are stale; the members below replace them.
+     */
     SimFault fault;
     ThreadId id;
     bool has_region;
-    SimRegion region;  /* that was accessed, or that the unwritten value came from */
-    int64_t offset;    /* in it */
-    const char *text;  /* the variable, assertion, operation or function; may be NULL */
+    SimRegion region;   /* that was accessed, or that the unwritten value came from */
+    int64_t offset;     /* in it */
+    const char *text;   /* the variable, assertion, operation or function; may be NULL */
     const char *output; /* the element that an unwritten value reached; may be NULL */
     Variables variables;
     Arena *arena; /* holds those */

@@ -91,8 +91,8 @@ static void keep_example(const Subject *subject, FaultGroup *group, const SimFau
     Subject scratch = *subject;
     scratch.arena = group->arena;
     group->offset = (int64_t)fault->unset.origin.offset;
-    group->output = output ? subject_element(&scratch, output, (int64_t)fault->unset.output_offset, 1)
-                           : NULL;
+    group->output =
+        output ? subject_element(&scratch, output, (int64_t)fault->unset.output_offset, 1) : NULL;
 }
 
 void faults_add(Faults *faults, const SimFault *fault) {
@@ -105,7 +105,7 @@ void faults_add(Faults *faults, const SimFault *fault) {
         keep_example(faults->subject, group, fault, first);
     if (thread_id_less(group->last, last)) group->last = last;
     thread_set_add(&group->threads, last.block, fault->warp->number, lanes);
-    FOR_EACH_LANE(lane, is_access(fault) ? fault->lanes : 0) {
+    FOR_EACH_LANE (lane, is_access(fault) ? fault->lanes : 0) {
         group->lowest = MIN(group->lowest, fault->access.offsets[lane]);
         group->highest = MAX(group->highest, fault->access.offsets[lane]);
     }
@@ -113,7 +113,8 @@ void faults_add(Faults *faults, const SimFault *fault) {
 
 /* A skipped read gives 0, which threads may go on to use as one same index. And in a 2-D grid with
  * no guard, a column past the end of one row is a column of the next. */
-bool faults_explain_race(const Faults *faults, const SimRegion *region, uint32_t site, ThreadId id) {
+bool faults_explain_race(const Faults *faults, const SimRegion *region, uint32_t site,
+                         ThreadId id) {
     bool has_rows = region->kind == REGION_BUFFER ? subject_extent(faults->subject).y > 1
                                                   : faults->subject->launch->block.y > 1;
     for (size_t i = 0; i < faults->groups.count; i++) {
@@ -138,7 +139,8 @@ void faults_withdraw_unset(Faults *faults, const SimRegion *region, uint32_t sit
 
 const char *fault_variables(const Subject *subject, const FaultGroup *group) {
     const char *line = subject_source(subject, group->fault.site, 0);
-    const char *values = *line ? variables_describe(subject->arena, group->variables, line, true) : "";
+    const char *values =
+        *line ? variables_describe(subject->arena, group->variables, line, true) : "";
     return *values ? subject_format(subject, ", where %s", values) : "";
 }
 
@@ -161,7 +163,8 @@ static bool is_same_mistake(const FaultGroup *first, const FaultGroup *later) {
                                 thread_set_has(&first->threads, later->id));
     case FAULT_MISALIGNED: return shares_array || shares_line;
     case FAULT_UNINITIALIZED:
-        return shares_array || shares_line || (first->text && later->text && text_equal(first->text, later->text));
+        return shares_array || shares_line ||
+               (first->text && later->text && text_equal(first->text, later->text));
     case FAULT_BARRIER_EXIT:
     case FAULT_WARP_MASK: return true;
     default: return false;
@@ -177,8 +180,10 @@ static void note_repeat(const Subject *subject, Repeats *repeats, const FaultGro
                         const FaultGroup *later) {
     uint32_t site = site_of(&later->fault);
     if (site != site_of(&first->fault) && repeats->line_count < MAX_NAMED)
-        repeats->lines[repeats->line_count++] = subject_line_name(subject, site, site_of(&first->fault));
-    if (later->has_region && !is_same_array(first, &later->region) && repeats->array_count < MAX_NAMED)
+        repeats->lines[repeats->line_count++] =
+            subject_line_name(subject, site, site_of(&first->fault));
+    if (later->has_region && !is_same_array(first, &later->region) &&
+        repeats->array_count < MAX_NAMED)
         repeats->arrays[repeats->array_count++] = later->region.name;
 }
 

@@ -29,8 +29,8 @@ typedef struct {
 struct Idioms {
     const Subject *subject;
     bool can_swap;
-    Table uses;   /* for value_use_of */
-    Table starts; /* the sites and regions of reads that start a swap */
+    Table uses;                 /* for value_use_of */
+    Table starts;               /* the sites and regions of reads that start a swap */
     LIST(BlockHabits) blocks;   /* by slot */
     LIST(RegionHabits) regions; /* by id */
 };
@@ -42,7 +42,8 @@ Idioms *idioms_new(const Subject *subject) {
     idioms->uses = (Table){.value_size = sizeof(ValueUse), .allowance = subject->tallies};
     idioms->starts = (Table){.allowance = subject->tallies};
     for (size_t i = 0; i < subject->launch->buffer_count; i++)
-        LIST_PUSH(idioms->regions, (RegionHabits){.is_read_only = subject_is_read_only(subject, i)});
+        LIST_PUSH(idioms->regions,
+                  (RegionHabits){.is_read_only = subject_is_read_only(subject, i)});
     return idioms;
 }
 
@@ -70,7 +71,8 @@ static RecentRead *reads_of(const BlockHabits *block, const SimWarp *warp) {
 }
 
 static void remember_read(BlockHabits *block, const WarpAccess *access) {
-    RecentRead *read = &reads_of(block, access->warp)[(access->site + access->region->id * 3) % RECENT_READS];
+    RecentRead *read =
+        &reads_of(block, access->warp)[(access->site + access->region->id * 3) % RECENT_READS];
     read->site = access->site;
     read->region = access->region->id;
     read->lanes = access->lanes;
@@ -79,7 +81,7 @@ static void remember_read(BlockHabits *block, const WarpAccess *access) {
 
 static bool reads_what_is_swapped(const RecentRead *read, const WarpAccess *swap) {
     if (read->region != swap->region->id) return false;
-    FOR_EACH_LANE(lane, read->lanes & swap->lanes)
+    FOR_EACH_LANE (lane, read->lanes & swap->lanes)
         if (read->offsets[lane] - swap->offsets[lane] < swap->size) return true;
     return false;
 }
@@ -91,8 +93,8 @@ static void excuse_reads(Idioms *idioms, const BlockHabits *block, const WarpAcc
             table_put(&idioms->starts, (TableKey){.a = reads[i].site, .b = reads[i].region});
 }
 
-/* In shared memory, a volatile value that is stored on is a step of a lockstep reduction, even if it
- * is compared first. */
+/* In shared memory, a volatile value that is stored on is a step of a lockstep reduction, even if
+ * it is compared first. */
 static bool is_flag(const WarpAccess *access, ValueUse use) {
     return use.decides_branch && !(use.is_stored_volatile && region_is_shared(access->region));
 }
@@ -123,7 +125,8 @@ static void note_signal(Idioms *idioms, const BlockHabits *block, const WarpAcce
 }
 
 AccessRole idioms_classify(Idioms *idioms, const WarpAccess *access) {
-    while (idioms->regions.count <= access->region->id) LIST_PUSH(idioms->regions, (RegionHabits){0});
+    while (idioms->regions.count <= access->region->id)
+        LIST_PUSH(idioms->regions, (RegionHabits){0});
     BlockHabits *block = &idioms->blocks.items[access->warp->block->slot];
     AccessRole role = {.is_read_only = idioms->regions.items[access->region->id].is_read_only};
     if (access->order != MEMORY_PLAIN) {
@@ -149,7 +152,8 @@ HandOff idioms_hand_off(const Idioms *idioms, const SimBlock *block, uint32_t si
     const BlockHabits *habits = &idioms->blocks.items[block->slot];
     if (habits->wait_site == 0) return (HandOff){0};
     const RegionHabits *region = &idioms->regions.items[habits->waited_region];
-    if (!region->signal_site || !(region->sites_before >> site % SITE_BITS & 1)) return (HandOff){0};
+    if (!region->signal_site || !(region->sites_before >> site % SITE_BITS & 1))
+        return (HandOff){0};
     return (HandOff){.wait_site = habits->wait_site,
                      .signal_site = region->signal_site,
                      .is_lock = region->swap_site == habits->wait_site};

@@ -14,7 +14,8 @@ typedef struct Knowledge Knowledge;
 /* What all the clocks of one launch agree on. */
 typedef struct {
     uint32_t height;
-    Allowance *allowance; /* charged, but never refused: a clock that forgot would give false alarms */
+    Allowance
+        *allowance; /* charged, but never refused: a clock that forgot would give false alarms */
 } KnowledgePool;
 
 KnowledgePool knowledge_pool(uint64_t key_count, Allowance *allowance);

@@ -62,7 +62,8 @@ static void signals_free(const KnowledgePool *pool, Table *signals) {
 Ordering *ordering_new(uint64_t block_count, uint32_t warps_per_block, Allowance *allowance) {
     Ordering *ordering = memory_alloc(sizeof *ordering);
     uint64_t key_count;
-    if (__builtin_mul_overflow(block_count, warps_per_block + 1, &key_count)) key_count = UINT64_MAX;
+    if (__builtin_mul_overflow(block_count, warps_per_block + 1, &key_count))
+        key_count = UINT64_MAX;
     ordering->pool = knowledge_pool(key_count, allowance);
     ordering->warps_per_block = warps_per_block;
     ordering->signals = signals_new(allowance);
@@ -82,9 +83,9 @@ BlockOrder *ordering_block_new(Ordering *ordering) {
 }
 
 static void forget_lanes(BlockOrder *block, Level level) {
-    FOR_EACH_LANE(warp, block->warps_with[level]) {
+    FOR_EACH_LANE (warp, block->warps_with[level]) {
         LaneLevel *lanes = &block->warps[warp].levels[level];
-        FOR_EACH_LANE(lane, ALL_LANES) knowledge_drop(pool_of(block), &lanes->learnt[lane]);
+        FOR_EACH_LANE (lane, ALL_LANES) knowledge_drop(pool_of(block), &lanes->learnt[lane]);
         memset(lanes->own, 0, sizeof lanes->own);
     }
     block->warps_with[level] = 0;
@@ -115,7 +116,7 @@ static bool has_level(const BlockOrder *block, uint32_t warp, Level level) {
 static void learn_lanes(const BlockOrder *block, Knowledge **into, uint32_t warp, LaneMask lanes,
                         Time time) {
     Time times[WARP_SIZE] = {0};
-    FOR_EACH_LANE(lane, lanes) times[lane] = time;
+    FOR_EACH_LANE (lane, lanes) times[lane] = time;
     knowledge_learn(pool_of(block), into, warp_key(block->ordering, block->number, warp), times);
 }
 
@@ -127,13 +128,15 @@ static void gather(const BlockOrder *block, Knowledge **into, uint32_t warp, Lan
     Time times[WARP_SIZE] = {0};
     Time any = 0;
     Knowledge *previous = NULL;
-    FOR_EACH_LANE(lane, lanes) {
-        if (held->learnt[lane] != previous) knowledge_merge(pool_of(block), into, held->learnt[lane]);
+    FOR_EACH_LANE (lane, lanes) {
+        if (held->learnt[lane] != previous)
+            knowledge_merge(pool_of(block), into, held->learnt[lane]);
         previous = held->learnt[lane];
         any |= times[lane] = held->own[lane];
     }
     if (any)
-        knowledge_learn(pool_of(block), into, warp_key(block->ordering, block->number, warp), times);
+        knowledge_learn(pool_of(block), into, warp_key(block->ordering, block->number, warp),
+                        times);
 }
 
 /* `knowledge` must include what the lanes held. */
@@ -142,7 +145,7 @@ static void hand_out(BlockOrder *block, Knowledge *knowledge, uint32_t warp, Lan
     if (!knowledge) return;
     LaneLevel *held = &block->warps[warp].levels[level];
     block->warps_with[level] |= 1U << warp;
-    FOR_EACH_LANE(lane, lanes) {
+    FOR_EACH_LANE (lane, lanes) {
         knowledge_drop(pool_of(block), &held->learnt[lane]);
         knowledge_merge(pool_of(block), &held->learnt[lane], knowledge);
     }
@@ -151,7 +154,7 @@ static void hand_out(BlockOrder *block, Knowledge *knowledge, uint32_t warp, Lan
 static void whole_barrier(BlockOrder *block) {
     block->floor = block->clock;
     for (Level level = 0; level < LEVEL_COUNT; level++) {
-        FOR_EACH_LANE(warp, block->warps_with[level])
+        FOR_EACH_LANE (warp, block->warps_with[level])
             gather(block, &block->common[level], warp, ALL_LANES, level);
         forget_lanes(block, level);
     }
@@ -159,11 +162,11 @@ static void whole_barrier(BlockOrder *block) {
 
 static void partial_barrier(BlockOrder *block, const Barrier *barrier, Level level) {
     Knowledge *met = NULL;
-    FOR_EACH_LANE(warp, barrier->warps | barrier->arrivals) {
+    FOR_EACH_LANE (warp, barrier->warps | barrier->arrivals) {
         gather(block, &met, warp, ALL_LANES, level);
         if (level == LEVEL_KNOWN) learn_lanes(block, &met, warp, ALL_LANES, block->clock);
     }
-    FOR_EACH_LANE(warp, barrier->warps) hand_out(block, met, warp, ALL_LANES, level);
+    FOR_EACH_LANE (warp, barrier->warps) hand_out(block, met, warp, ALL_LANES, level);
     knowledge_drop(pool_of(block), &met);
 }
 
@@ -207,7 +210,7 @@ void ordering_fence(BlockOrder *block, uint32_t warp, LaneMask lanes, MemoryScop
     Knowledge *base = known_to_warp(block, warp);
     Level widest = scope == SCOPE_DEVICE ? LEVEL_DEVICE_FENCED : LEVEL_BLOCK_FENCED;
     block->clock++;
-    FOR_EACH_LANE(lane, lanes) {
+    FOR_EACH_LANE (lane, lanes) {
         Knowledge *known = NULL;
         knowledge_merge(pool_of(block), &known, base);
         knowledge_merge(pool_of(block), &known, levels[LEVEL_KNOWN].learnt[lane]);
@@ -246,7 +249,7 @@ void ordering_exchange(BlockOrder *block, const WarpAccess *access, bool observe
     bool is_global = kind != REGION_SHARED && kind != REGION_DYNAMIC_SHARED;
     signals = signals && ordering_has_fenced(block, warp);
     if (!signals && (!observes || everyone->count + block->signals.count == 0)) return;
-    FOR_EACH_LANE(lane, access->lanes) {
+    FOR_EACH_LANE (lane, access->lanes) {
         TableKey address = {.a = access->region->id, .b = access->offsets[lane]};
         if (observes) observe(block, everyone, address, warp, lane);
         if (observes) observe(block, &block->signals, address, warp, lane);

@@ -9,10 +9,10 @@ enum { NEARBY_LINES = 4, MAX_NAMED = 4 };
 typedef struct {
     const Subject *subject;
     const RaceCluster *cluster;
-    const RaceGroup *group;     /* the one that is shown */
-    const char *here, *there;   /* its two lines: "line 4" */
-    Assignment assignment;      /* on the line that writes */
-    bool has_two_writers;       /* of one element of its array, in any group */
+    const RaceGroup *group;   /* the one that is shown */
+    const char *here, *there; /* its two lines: "line 4" */
+    Assignment assignment;    /* on the line that writes */
+    bool has_two_writers;     /* of one element of its array, in any group */
 } Case;
 
 /* Why the threads clash, where that is more than that neither waits; and what to do. */
@@ -84,16 +84,19 @@ static const char *address_of_target(const Case *c) {
 static bool advise_same_value(const Case *c, Advice *advice) {
     if (c->group->stores_differ) return false;
     advice->reason = "they store the same value, so the result is right";
-    advice->fix = c->group->apart == APART_IN_GRID
-                      ? "If one store is enough, leave it to one thread; for a flag that any thread "
-                        "may raise, use atomicExch."
-                      : "One store is enough: leave it to one thread, as in if (threadIdx.x == 0).";
+    advice->fix =
+        c->group->apart == APART_IN_GRID
+            ? "If one store is enough, leave it to one thread; for a flag that any thread "
+              "may raise, use atomicExch."
+            : "One store is enough: leave it to one thread, as in if (threadIdx.x == 0).";
     return true;
 }
 
 static bool advise_scope(const Case *c, Advice *advice) {
-    if (manner_is_plain(c->group->at.manner) || manner_is_plain(c->group->other.manner)) return false;
-    if (!manner_is_block_scoped(c->group->at.manner) && !manner_is_block_scoped(c->group->other.manner))
+    if (manner_is_plain(c->group->at.manner) || manner_is_plain(c->group->other.manner))
+        return false;
+    if (!manner_is_block_scoped(c->group->at.manner) &&
+        !manner_is_block_scoped(c->group->other.manner))
         return false;
     advice->reason = "an atomic of block scope is atomic only among the threads of its own block";
     advice->fix = "Use the one for the whole device: atomicAdd, not atomicAdd_block.";
@@ -109,7 +112,8 @@ static bool advise_fence(const Case *c, Advice *advice) {
     const char *signal = subject_line_name(c->subject, hand_off->signal_site, c->group->at.site);
     const char *fence = is_between_blocks(c) ? "__threadfence()" : "__threadfence_block()";
     advice->reason = subject_format(
-        c->subject, "the %s on %s does not order them, since without a fence it can overtake the write",
+        c->subject,
+        "the %s on %s does not order them, since without a fence it can overtake the write",
         hand_off->is_lock ? "unlock" : "signal", signal);
     advice->fix = subject_format(
         c->subject,
@@ -123,11 +127,13 @@ static const char *barrier_fix(const Case *c) {
     const char *first = line_at(c) < line_other(c) ? c->here : c->there;
     const char *last = line_at(c) < line_other(c) ? c->there : c->here;
     uint32_t barrier = barrier_between(c);
-    if (!barrier) return subject_format(c->subject, "Put __syncthreads() between %s and %s.", first, last);
-    return subject_format(c->subject,
-                          "The barrier on %s orders one pass of the loop, but a fast thread starts the "
-                          "next pass too soon. Put another __syncthreads() after %s.",
-                          subject_line_name(c->subject, barrier, c->group->at.site), last);
+    if (!barrier)
+        return subject_format(c->subject, "Put __syncthreads() between %s and %s.", first, last);
+    return subject_format(
+        c->subject,
+        "The barrier on %s orders one pass of the loop, but a fast thread starts the "
+        "next pass too soon. Put another __syncthreads() after %s.",
+        subject_line_name(c->subject, barrier, c->group->at.site), last);
 }
 
 static bool advise_atomic_and_plain(const Case *c, Advice *advice) {
@@ -135,15 +141,17 @@ static bool advise_atomic_and_plain(const Case *c, Advice *advice) {
         return false;
     advice->reason = "an atomic is safe only against other atomics";
     if (c->group->at.site == c->group->other.site || (!is_between_blocks(c) && barrier_between(c)))
-        advice->fix = "Make both accesses atomic; an atomic returns the old value, if that is needed.";
+        advice->fix =
+            "Make both accesses atomic; an atomic returns the old value, if that is needed.";
     else if (!is_between_blocks(c))
         advice->fix = barrier_fix(c);
     else if (race_is_two_writes(c->group))
         advice->fix = "No barrier orders different blocks, so set it before the launch, not in the "
                       "kernel; or make this write atomic too.";
     else
-        advice->fix = "No barrier orders different blocks, so the value is final only once the launch "
-                      "has ended. Read it then, or use the value that the atomic returns.";
+        advice->fix =
+            "No barrier orders different blocks, so the value is final only once the launch "
+            "has ended. Read it then, or use the value that the atomic returns.";
     return true;
 }
 
@@ -171,11 +179,11 @@ static bool advise_test_then_write(const Case *c, Advice *advice) {
     const char *array = strstr(line, c->assignment.target);
     if (!statement_has_word(line, "if") || !array || !close || array > close) return false;
     advice->reason = "between one thread's test and its write, another can change the value";
-    advice->fix = subject_format(c->subject, "Test and write in one step, with %s.",
-                                 strstr(line, "==") || !strpbrk(line, "<>")
-                                     ? subject_format(c->subject, "atomicCAS(%s, expected, new_value)",
-                                                      address_of_target(c))
-                                     : "atomicMax or atomicMin (for a float, a loop on atomicCAS)");
+    advice->fix = subject_format(
+        c->subject, "Test and write in one step, with %s.",
+        strstr(line, "==") || !strpbrk(line, "<>")
+            ? subject_format(c->subject, "atomicCAS(%s, expected, new_value)", address_of_target(c))
+            : "atomicMax or atomicMin (for a float, a loop on atomicCAS)");
     return true;
 }
 
@@ -190,7 +198,8 @@ static const char *missing_coordinate(const Case *c, const RaceGroup *group) {
 }
 
 static bool advise_update(const Case *c, Advice *advice) {
-    if (race_is_two_writes(c->group) || !c->has_two_writers || !works_on_one_element(c)) return false;
+    if (race_is_two_writes(c->group) || !c->has_two_writers || !works_on_one_element(c))
+        return false;
     const char *atomic = atomic_for(c);
     advice->reason = "each reads the old value, changes it and writes it back, so one update can "
                      "overwrite the other";
@@ -212,28 +221,32 @@ static bool advise_same_target(const Case *c, Advice *advice) {
         advice->fix = "Every block writes the same elements. Count the block into the index: "
                       "blockIdx.x * blockDim.x + threadIdx.x.";
     else if (missing)
-        advice->fix = subject_format(c->subject,
-                                     "The two differ only in %s, so the index seems to leave %s out. "
-                                     "Count it in, or launch without that dimension.",
-                                     missing, missing);
+        advice->fix =
+            subject_format(c->subject,
+                           "The two differ only in %s, so the index seems to leave %s out. "
+                           "Count it in, or launch without that dimension.",
+                           missing, missing);
     else if (subject_extent(c->subject).y > 1 && c->group->region.kind == REGION_BUFFER)
         advice->fix = "Two places of the grid give one index. It should be row * cols + col, with "
                       "the row's own length, under a guard on both row and col.";
     else if (region_is_shared(&c->group->region) && c->group->size >= c->group->region.size)
-        advice->fix = "A __shared__ variable is one for the whole block. Let one thread write it, or "
-                      "drop __shared__ so that each thread has its own.";
+        advice->fix =
+            "A __shared__ variable is one for the whole block. Let one thread write it, or "
+            "drop __shared__ so that each thread has its own.";
     else
-        advice->fix = "Give each thread an element of its own, let only one thread write, or combine "
-                      "the values with an atomic.";
+        advice->fix =
+            "Give each thread an element of its own, let only one thread write, or combine "
+            "the values with an atomic.";
     return true;
 }
 
 static bool advise_between_blocks(const Case *c, Advice *advice) {
     if (!is_between_blocks(c)) return false;
-    advice->reason = has_any_barrier(c)
-                         ? "__syncthreads() waits only for the threads of one block, and blocks run "
-                           "in any order"
-                         : "blocks run in any order, and no barrier can make one wait for another";
+    advice->reason =
+        has_any_barrier(c)
+            ? "__syncthreads() waits only for the threads of one block, and blocks run "
+              "in any order"
+            : "blocks run in any order, and no barrier can make one wait for another";
     if (race_is_two_writes(c->group))
         advice->fix = "Give each element to one thread, or split the kernel into two launches.";
     else if (line_at(c) <= line_other(c) && !c->group->spans_barriers)
@@ -252,12 +265,13 @@ static bool advise_lockstep(const Case *c, Advice *advice) {
     advice->reason = is_volatile ? "the threads of a warp need not run in lockstep, and volatile "
                                    "does not make them wait"
                                  : "even the threads of one warp need not run in lockstep";
-    advice->fix = c->group->at.site == c->group->other.site
-                      ? "Read into a variable, call __syncwarp(), write, and call __syncwarp() again; "
-                        "or pass the values with __shfl_down_sync."
-                      : subject_format(c->subject, "Put __syncwarp() or __syncthreads() between %s and %s.",
-                                       line_at(c) < line_other(c) ? c->here : c->there,
-                                       line_at(c) < line_other(c) ? c->there : c->here);
+    advice->fix =
+        c->group->at.site == c->group->other.site
+            ? "Read into a variable, call __syncwarp(), write, and call __syncwarp() again; "
+              "or pass the values with __shfl_down_sync."
+            : subject_format(c->subject, "Put __syncwarp() or __syncthreads() between %s and %s.",
+                             line_at(c) < line_other(c) ? c->here : c->there,
+                             line_at(c) < line_other(c) ? c->there : c->here);
     return true;
 }
 
@@ -266,19 +280,21 @@ static bool advise_barrier(const Case *c, Advice *advice) {
     if (c->group->at.site != c->group->other.site)
         advice->fix = barrier_fix(c);
     else if (is_in_loop(c) && !c->group->spans_barriers)
-        advice->fix = "Put __syncthreads() in the loop, where every thread reaches it, so that each "
-                      "pass ends before the next begins.";
+        advice->fix =
+            "Put __syncthreads() in the loop, where every thread reaches it, so that each "
+            "pass ends before the next begins.";
     else
-        advice->fix = "Read into a variable, call __syncthreads(), and only then write; or write to "
-                      "a second array.";
+        advice->fix =
+            "Read into a variable, call __syncthreads(), and only then write; or write to "
+            "a second array.";
     return true;
 }
 
 static Advice advise(const Case *c) {
     static bool (*const advisers[])(const Case *, Advice *) = {
-        advise_same_value, advise_scope,       advise_atomic_and_plain, advise_fence,
-        advise_test_then_write, advise_update, advise_same_target,      advise_between_blocks,
-        advise_lockstep,   advise_barrier,
+        advise_same_value,      advise_scope,   advise_atomic_and_plain, advise_fence,
+        advise_test_then_write, advise_update,  advise_same_target,      advise_between_blocks,
+        advise_lockstep,        advise_barrier,
     };
     Advice advice = {0};
     for (size_t i = 0; i < COUNT_OF(advisers) && !advisers[i](c, &advice);) i++;
@@ -307,7 +323,8 @@ static Case case_of(const Subject *subject, const RaceCluster *cluster) {
         .group = group,
         .here = subject_line_name(subject, group->at.site, group->at.site),
         .there = subject_line_name(subject, group->other.site, group->at.site),
-        .assignment = statement_assignment(subject->arena, subject_source(subject, group->other.site, 0)),
+        .assignment =
+            statement_assignment(subject->arena, subject_source(subject, group->other.site, 0)),
     };
     for (size_t i = 0; i < cluster->groups.count; i++) {
         const RaceGroup *each = cluster->groups.items[i];
@@ -319,7 +336,8 @@ static Case case_of(const Subject *subject, const RaceCluster *cluster) {
 static const char *headline(const Case *c) {
     const RaceGroup *group = c->group;
     Dim3 grid = c->subject->launch->grid;
-    const char *element = subject_element(c->subject, &group->region, (int64_t)group->offset, group->size);
+    const char *element =
+        subject_element(c->subject, &group->region, (int64_t)group->offset, group->size);
     const char *what = group->stores_differ ? "race on" : "several threads store the same value to";
     if (is_between_blocks(c) && group->stores_differ)
         return subject_format(c->subject, "%s %s between blocks", what, element);
@@ -332,7 +350,8 @@ static const char *deed(const Case *c, const RaceSide *side) {
     const char *thread = is_between_blocks(c) ? subject_thread(c->subject, side->id)
                                               : subject_local_thread(c->subject, side->id.thread);
     const char *verb = manner_writes(side->manner) ? "writes it" : "reads it";
-    if (manner_writes(side->manner) && manner_is_atomic(side->manner)) verb = "changes it atomically";
+    if (manner_writes(side->manner) && manner_is_atomic(side->manner))
+        verb = "changes it atomically";
     return subject_format(c->subject, "%s %s", thread, verb);
 }
 
@@ -345,7 +364,8 @@ static const char *other_arrays(const Case *c) {
         if (!text_equal(name, c->group->region.name)) names[count++] = name;
     }
     if (count == 0) return "";
-    return subject_format(c->subject, " The same goes for %s.", subject_list(c->subject, names, count));
+    return subject_format(c->subject, " The same goes for %s.",
+                          subject_list(c->subject, names, count));
 }
 
 Finding race_advise(const Subject *subject, const RaceCluster *cluster) {
@@ -360,10 +380,10 @@ Finding race_advise(const Subject *subject, const RaceCluster *cluster) {
         .other = subject_side(subject, group->other.site, group->other.id),
         .spot = subject_spot(&group->region, (int64_t)group->offset),
         .headline = headline(&c),
-        .explanation = subject_format(subject, "%s here and %s on %s; %s.%s",
-                                      subject_capitalize(subject, deed(&c, &group->at)),
-                                      deed(&c, &group->other), is_one_line ? "the same line" : c.there,
-                                      advice.reason, other_arrays(&c)),
+        .explanation = subject_format(
+            subject, "%s here and %s on %s; %s.%s",
+            subject_capitalize(subject, deed(&c, &group->at)), deed(&c, &group->other),
+            is_one_line ? "the same line" : c.there, advice.reason, other_arrays(&c)),
         .fix = advice.fix,
     };
 }

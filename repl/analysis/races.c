@@ -18,8 +18,8 @@ struct Races {
 };
 
 static RaceSide side_of(const Visit *visit, uint32_t lane) {
-    return (RaceSide){visit->site, visit->manner,
-                      {visit->stamp.block, visit->stamp.warp * WARP_SIZE + lane}};
+    return (RaceSide){
+        visit->site, visit->manner, {visit->stamp.block, visit->stamp.warp * WARP_SIZE + lane}};
 }
 
 /* Whether the finding belongs at `a` rather than at `b`, whichever came first. */
@@ -49,7 +49,8 @@ static bool is_group_of(const RaceGroup *group, const SimRegion *region, const R
 /* NULL once there are more than anyone would read. */
 static RaceGroup *group_of(Races *races, const Conflict *conflict, const RaceSide *at,
                            const RaceSide *other) {
-    if (races->latest && is_group_of(races->latest, conflict->region, at, other)) return races->latest;
+    if (races->latest && is_group_of(races->latest, conflict->region, at, other))
+        return races->latest;
     for (size_t i = 0; i < races->groups.count; i++)
         if (is_group_of(races->groups.items[i], conflict->region, at, other))
             return races->groups.items[i];
@@ -74,7 +75,8 @@ static bool is_better_example(const RaceGroup *group, const RaceSide *at, const 
 static void note_circumstances(const Races *races, RaceGroup *group, const Conflict *conflict) {
     const Stamp *now = &conflict->later->stamp;
     group->stores_differ |= !conflict->is_same_value;
-    group->is_crowded |= conflict->is_crowded && conflict->earlier->manner != conflict->later->manner;
+    group->is_crowded |=
+        conflict->is_crowded && conflict->earlier->manner != conflict->later->manner;
     group->spans_barriers |=
         now->block == group->first.block && now->block_floor != group->first.block_floor;
     if (group->hand_off.wait_site == 0)
@@ -112,8 +114,8 @@ static void on_conflict(void *state, const Conflict *conflict) {
     thread_set_add_one(&group->threads, later.id);
     if (races->setup->on_race && !is_excused(races, group))
         races->setup->on_race(races->setup->race_state,
-                              &(RacingPair){conflict->region, conflict->offset, earlier.id, later.id,
-                                            earlier.site, later.site});
+                              &(RacingPair){conflict->region, conflict->offset, earlier.id,
+                                            later.id, earlier.site, later.site});
 }
 
 static uint64_t default_limit(const SimLaunch *launch) {
@@ -127,7 +129,8 @@ Races *races_new(const Subject *subject, const CheckerSetup *setup) {
     const SimLaunch *launch = subject->launch;
     races->subject = subject;
     races->setup = setup;
-    races->allowance.left = (int64_t)(setup->shadow_limit ? setup->shadow_limit : default_limit(launch));
+    races->allowance.left =
+        (int64_t)(setup->shadow_limit ? setup->shadow_limit : default_limit(launch));
     races->detector = detector_new(launch->grid, launch->block, &races->allowance,
                                    (ConflictSink){on_conflict, races});
     races->idioms = idioms_new(subject);
@@ -137,7 +140,8 @@ Races *races_new(const Subject *subject, const CheckerSetup *setup) {
 
 void races_free(Races *races) {
     if (!races) return;
-    for (size_t i = 0; i < races->groups.count; i++) thread_set_free(&races->groups.items[i]->threads);
+    for (size_t i = 0; i < races->groups.count; i++)
+        thread_set_free(&races->groups.items[i]->threads);
     free(races->groups.items);
     idioms_free(races->idioms);
     detector_free(races->detector);

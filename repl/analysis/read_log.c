@@ -55,7 +55,7 @@ bool read_log_next(const ReadLog *log, size_t *cursor, LoggedRead *read) {
     read->size = entry->size;
     read->pattern = entry->pattern;
     uint64_t next = entry->first;
-    FOR_EACH_LANE(lane, entry->lanes) {
+    FOR_EACH_LANE (lane, entry->lanes) {
         read->offsets[lane] = entry->pattern == PATTERN_ANY ? entry->offsets[lane] : next;
         if (entry->pattern == PATTERN_CONTIGUOUS) next += entry->size;
     }

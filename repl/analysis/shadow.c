@@ -108,7 +108,8 @@ static ShadowPage *prepare_page(Shadow *shadow, Area *area, const WarpAccess *ev
     Allowance *allowance = shadow->allowance;
     uint32_t shift = (uint32_t)__builtin_ctz(event->size);
     uint32_t size = (uint32_t)MIN(event->region->size - index * PAGE_BYTES, (uint64_t)PAGE_BYTES);
-    if (!area->pages) area->pages = allowance_take(allowance, area->page_count * sizeof(ShadowPage *));
+    if (!area->pages)
+        area->pages = allowance_take(allowance, area->page_count * sizeof(ShadowPage *));
     if (!area->pages) return NULL;
     if (!area->pages[index]) area->pages[index] = shadow_page_new(allowance, size, shift);
     ShadowPage *page = area->pages[index];
@@ -133,9 +134,9 @@ static uint32_t add_visit(Shadow *shadow, const Visit *visit) {
         uint32_t capacity = MAX(shadow->visit_capacity * 2, (uint32_t)FIRST_VISITS);
         if (capacity > MAX_VISITS) shadow->allowance->is_spent = true;
         if (capacity > MAX_VISITS) return 0;
-        Visit *visits = allowance_resize(shadow->allowance, shadow->visits,
-                                         shadow->visit_capacity * sizeof(Visit),
-                                         capacity * sizeof(Visit));
+        Visit *visits =
+            allowance_resize(shadow->allowance, shadow->visits,
+                             shadow->visit_capacity * sizeof(Visit), capacity * sizeof(Visit));
         if (!visits) return 0;
         shadow->visits = visits;
         shadow->visit_capacity = capacity;
@@ -177,9 +178,10 @@ static bool stores_same_value(const Shadow *shadow, const Entering *entering, Ce
     uint32_t other = earlier % WARP_SIZE;
     size_t within = offset - event->offsets[lane];
     bool is_this_store = earlier - other == entering->base && other < lane &&
-                         (event->lanes >> other & 1) && event->offsets[other] == event->offsets[lane];
-    const uint8_t *before =
-        is_this_store ? event->values + (size_t)other * event->size + within : event->memory + offset;
+                         (event->lanes >> other & 1) &&
+                         event->offsets[other] == event->offsets[lane];
+    const uint8_t *before = is_this_store ? event->values + (size_t)other * event->size + within
+                                          : event->memory + offset;
     return memcmp(before, event->values + (size_t)lane * event->size + within, size) == 0;
 }
 
@@ -277,7 +279,7 @@ static bool has_cell(Shadow *shadow, Entering *entering) {
 static void enter_lanes(Shadow *shadow, Entering *entering) {
     const WarpAccess *event = entering->access->event;
     bool may_skip = entering->access->visit.manner == MANNER_READ && !entering->has_knowledge;
-    FOR_EACH_LANE(lane, event->lanes) {
+    FOR_EACH_LANE (lane, event->lanes) {
         uint64_t start = event->offsets[lane];
         ShadowPage *page = page_of(shadow, entering->area, event, start);
         if (!page) return;
@@ -298,7 +300,8 @@ static void enter_lanes(Shadow *shadow, Entering *entering) {
 static bool is_replaceable(const Shadow *shadow, const Visit *visit, const Cell *run) {
     Cell step = run[0] ? 1 : 0;
     Cell differs = run[0] & (CELL_FLAGS | (WARP_SIZE - 1));
-    for (uint32_t lane = 0; lane < WARP_SIZE; lane++) differs |= run[lane] ^ (run[0] + (lane & -step));
+    for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
+        differs |= run[lane] ^ (run[0] + (lane & -step));
     if (differs || !run[0]) return !differs;
     const Visit *earlier = visit_of(shadow, run[0]);
     return earlier->stamp.block == visit->stamp.block && earlier->stamp.warp == visit->stamp.warp &&

@@ -1,9 +1,9 @@
 /* For every word of memory, the few earlier accesses that a later one could race with.
  *
  * An access is forgotten once a later one, ordered after it, conflicts with all that it did. Of
- * unordered accesses in one manner, the two farthest apart are kept (other blocks, then other warps,
- * then other halves of a warp, ...): no barrier can order both of them before a write and leave out
- * one in between. */
+ * unordered accesses in one manner, the two farthest apart are kept (other blocks, then other
+ * warps, then other halves of a warp, ...): no barrier can order both of them before a write and
+ * leave out one in between. */
 #pragma once
 
 #include "analysis/visit.h"

@@ -1,4 +1,5 @@
-/* A glance at a line of source, to choose between fixes. It is no parser, and decides no verdict. */
+/* A glance at a line of source, to choose between fixes. It is no parser, and decides no verdict.
+ */
 #pragma once
 
 #include <stdbool.h>

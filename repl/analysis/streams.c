@@ -53,8 +53,9 @@ static void note_pair(Streams *streams, ThreadId a, ThreadId b, uint32_t site, T
 
 void streams_mark(Streams *streams, const WarpMark *mark) {
     if (!text_equal(mark->name, "curand_init") || mark->argument_count < 3) return;
-    FOR_EACH_LANE(lane, mark->lanes) {
-        TableKey stream = {mark->arguments[0][lane], mark->arguments[1][lane], mark->arguments[2][lane]};
+    FOR_EACH_LANE (lane, mark->lanes) {
+        TableKey stream = {mark->arguments[0][lane], mark->arguments[1][lane],
+                           mark->arguments[2][lane]};
         ThreadId id = thread_id_of(mark->warp, lane);
         Owner *owner = table_put(&streams->owners, stream);
         if (!owner) continue;
@@ -74,13 +75,17 @@ void streams_report(const Streams *streams, Report *report) {
         .at = subject_side(subject, streams->site, streams->first),
         .other = subject_side(subject, streams->site, streams->second),
         .headline = "threads will draw the same random numbers",
-        .explanation = subject_format(
-            subject, "%s and %s both give curand_init seed %" PRIu64 ", sequence %" PRIu64 " and offset %" PRIu64 ".",
-            subject_capitalize(subject, subject_thread(subject, streams->first)),
-            subject_thread(subject, streams->second), streams->stream.a, streams->stream.b, streams->stream.c),
-        .fix = repeats_by_block
-                   ? "threadIdx repeats in every block. Use the thread's index in the whole grid as the sequence."
-                   : "Keep the seed, and give each thread a sequence of its own: its index in the whole grid.",
+        .explanation =
+            subject_format(subject,
+                           "%s and %s both give curand_init seed %" PRIu64 ", sequence %" PRIu64
+                           " and offset %" PRIu64 ".",
+                           subject_capitalize(subject, subject_thread(subject, streams->first)),
+                           subject_thread(subject, streams->second), streams->stream.a,
+                           streams->stream.b, streams->stream.c),
+        .fix = repeats_by_block ? "threadIdx repeats in every block. Use the thread's index in the "
+                                  "whole grid as the sequence."
+                                : "Keep the seed, and give each thread a sequence of its own: its "
+                                  "index in the whole grid.",
         .count = streams->threads.count,
         .is_count_short = streams->threads.is_short || streams->allowance.is_spent,
     };

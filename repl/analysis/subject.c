@@ -158,7 +158,8 @@ static int64_t floor_divide(int64_t offset, uint64_t unit) {
 }
 
 static const DebugMember *member_at(const DebugType *type, int64_t offset, uint32_t size) {
-    for (size_t i = 0; type->kind == DEBUG_STRUCT && size < type->size && i < type->member_count; i++) {
+    for (size_t i = 0; type->kind == DEBUG_STRUCT && size < type->size && i < type->member_count;
+         i++) {
         const DebugMember *member = &type->members[i];
         if (member->type && offset >= (int64_t)member->offset &&
             offset + size <= (int64_t)(member->offset + member->type->size))
@@ -188,7 +189,8 @@ static void write_path(Text *text, const DebugType *type, int64_t offset, uint32
 
 /* NULL unless the parameter was given this buffer. */
 static const PtxSymbol *parameter_for(const Subject *subject, uint32_t parameter, size_t buffer) {
-    const PtxSymbol *symbol = &subject->module->symbols[subject->launch->kernel->parameters[parameter]];
+    const PtxSymbol *symbol =
+        &subject->module->symbols[subject->launch->kernel->parameters[parameter]];
     uint64_t address = 0;
     if (symbol->size == sizeof address)
         memcpy(&address, subject->launch->arguments[parameter], sizeof address);
@@ -212,7 +214,8 @@ static void write_kernel_view(const Subject *subject, Text *text, const SimRegio
 static void write_cell(Text *text, const BufferShape *shape, int64_t offset) {
     int64_t index = floor_divide(offset, shape->element_size);
     int64_t cols = (int64_t)shape->cols;
-    if (shape->rows <= 1 || index < 0 || cols == 0 || index > INT32_MAX + (int64_t)shape->rows * cols / 2)
+    if (shape->rows <= 1 || index < 0 || cols == 0 ||
+        index > INT32_MAX + (int64_t)shape->rows * cols / 2)
         text_printf(text, "[%" PRId64 "]", index);
     else
         text_printf(text, "[%" PRId64 ", %" PRId64 "]", index / cols, index % cols);

@@ -24,12 +24,6 @@ typedef struct {
     ValueUse *use;
 } Flow;
 
-static bool has_modifier(const PtxInstruction *instruction, const char *modifier) {
-    for (uint32_t i = 0; i < instruction->modifier_count; i++)
-        if (text_equal(instruction->modifiers[i], modifier)) return true;
-    return false;
-}
-
 static bool as_slot(const Flow *flow, const PtxOperand *operand, Slot *slot) {
     bool is_address = operand->kind == PTX_ADDRESS && operand->item_count > 0;
     const PtxOperand *base = is_address ? &operand->items[0] : operand;
@@ -74,7 +68,7 @@ static void spread(Flow *flow, const PtxOperand *operand) {
 static bool is_temporary(const Flow *flow, const PtxInstruction *store) {
     Slot slot;
     return as_slot(flow, &store->operands[0], &slot) &&
-           (slot.base == PTX_REGISTER || has_modifier(store, "param"));
+           (slot.base == PTX_REGISTER || ptx_has_modifier(store, "param"));
 }
 
 /* An instruction takes the value as an input. */
@@ -82,13 +76,14 @@ static void consume(Flow *flow, const PtxInstruction *instruction) {
     const char *opcode = instruction->opcode;
     if (text_equal(opcode, "st") && !is_temporary(flow, instruction)) {
         flow->use->is_used = true;
-        flow->use->is_stored_volatile |= has_modifier(instruction, "volatile");
+        flow->use->is_stored_volatile |= ptx_has_modifier(instruction, "volatile");
         return;
     }
     if (text_equal(opcode, "call") || text_equal(opcode, "atom") || text_equal(opcode, "red"))
         flow->use->is_used = true;
     if (text_equal(opcode, "setp"))
-        flow->use->is_matched |= has_modifier(instruction, "eq") || has_modifier(instruction, "ne");
+        flow->use->is_matched |=
+            ptx_has_modifier(instruction, "eq") || ptx_has_modifier(instruction, "ne");
     spread(flow, &instruction->operands[0]);
 }
 

@@ -1,4 +1,5 @@
 /* A module: its top-level statements, and the passes that follow them. */
+#include "base/text.h"
 #include "ptx/dwarf.h"
 #include "ptx/parser.h"
 #include "ptx/sites.h"
@@ -193,4 +194,10 @@ const PtxFunction *ptx_find_function(const PtxModule *module, const char *name) 
     for (uint32_t i = 0; i < module->function_count; i++)
         if (text_equal(module->functions[i].name, name)) return &module->functions[i];
     return NULL;
+}
+
+bool ptx_has_modifier(const PtxInstruction *instruction, const char *modifier) {
+    for (uint32_t i = 0; i < instruction->modifier_count; i++)
+        if (text_equal(instruction->modifiers[i], modifier)) return true;
+    return false;
 }

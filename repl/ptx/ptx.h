@@ -150,3 +150,4 @@ void ptx_free(PtxModule *module);
 
 /* By mangled name; NULL if there is none. */
 const PtxFunction *ptx_find_function(const PtxModule *module, const char *name);
+bool ptx_has_modifier(const PtxInstruction *instruction, const char *modifier);

@@ -152,6 +152,17 @@ const char *unit_warnings(const Unit *unit) {
     return unit->warnings;
 }
 
+bool unit_file(const Unit *unit, size_t index, UnitFile *file) {
+    if (index >= unit->sources->files.count) return false;
+    const SourceFile *source = &unit->sources->files.items[index];
+    *file = (UnitFile){.shown = source->shown,
+                       .path = source->path,
+                       .text = source->text,
+                       .copy_name = source->copy_name,
+                       .copy_text = source->copy_text};
+    return true;
+}
+
 bool unit_is_stale(const Unit *unit) {
     return sources_are_stale(unit->sources);
 }

@@ -50,6 +50,16 @@ const char *unit_warnings(const Unit *unit);
 /* Whether the file or one of its own includes now has other contents, or is gone. Cheap. */
 bool unit_is_stale(const Unit *unit);
 
+/* A file that went into a unit. Together they compile again without the disk: compile_saved. */
+typedef struct {
+    const char *shown, *path;          /* `path` may be NULL */
+    const char *text;                  /* as it was read */
+    const char *copy_name, *copy_text; /* as nvcc saw it */
+} UnitFile;
+
+/* File 0 is the one that was compiled, and the rest are its own includes. False past the last. */
+bool unit_file(const Unit *unit, size_t index, UnitFile *file);
+
 /* In source order. */
 const Kernel *unit_kernels(const Unit *unit, size_t *count);
 const KernelTemplate *unit_templates(const Unit *unit, size_t *count);

@@ -50,6 +50,19 @@ bool error_hint(Error *error, const char *format, ...) {
     return false;
 }
 
+bool error_prefix(Error *error, const char *format, ...) {
+    if (error->kind == ERROR_INTERRUPTED) return false;
+    Text message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&message, format, arguments);
+    va_end(arguments);
+    text_add(&message, error->message);
+    free(error->message);
+    error->message = message.bytes;
+    return false;
+}
+
 bool error_point(Error *error, const char *file, const char *source, size_t offset, size_t width) {
     if (error->source_line) return false;
     size_t start = 0;

@@ -43,6 +43,8 @@ typedef struct {
 bool error_set(Error *error, ErrorKind kind, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 bool error_hint(Error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Puts some context before the message, unless it is an interrupt's. Returns false too. */
+bool error_prefix(Error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Points at `width` bytes from `offset` in `source`, unless the error has a place already. */
 bool error_point(Error *error, const char *file, const char *source, size_t offset, size_t width);
 

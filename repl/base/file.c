@@ -86,7 +86,7 @@ bool file_read_text(const char *path, size_t limit, Text *contents, Error *error
     if (!file_read(path, limit, contents, error)) return false;
     if (unicode_decode(contents, error)) return true;
     text_free(contents);
-    return error_set(error, error->kind, "cannot read \"%s\": %s", path, error->message);
+    return error_prefix(error, "cannot read \"%s\": ", path);
 }
 
 /* Writing */

@@ -18,13 +18,9 @@ static bool has_extension(const char *path, const char *extension) {
 
 /* Says in which file, and passes the matrix on. */
 static Matrix *from_file(Matrix *matrix, const char *path, Error *error) {
-    if (matrix || error->kind == ERROR_INTERRUPTED) return matrix;
-    Error inner = *error;
-    *error = (Error){0};
-    error_set(error, inner.kind == ERROR_LIMIT ? ERROR_LIMIT : ERROR_FILE, "cannot read \"%s\": %s",
-              path, inner.message);
-    if (inner.hint) error_hint(error, "%s", inner.hint);
-    error_clear(&inner);
+    if (matrix) return matrix;
+    if (error->kind == ERROR_VALUE) error->kind = ERROR_FILE;
+    error_prefix(error, "cannot read \"%s\": ", path);
     return NULL;
 }
 

@@ -53,6 +53,7 @@ typedef struct {
     Variables before, after; /* `after` is empty if the run ended here */
     const TraceAccess *accesses;
     size_t access_count;
+    uint64_t omitted_accesses; /* a library's function may make very many */
     bool passed_barrier;
 } TraceStep;
 

@@ -24,6 +24,13 @@ typedef struct {
  * the rest as declared. Shared arrays are left out. Names and types are the module's. */
 Variables variables_read(Arena *arena, const SimWarp *warp, uint32_t lane);
 
+/* The same for one call on the lane's stack: as its instruction begins, or as it has just ended. */
+Variables variables_read_call(Arena *arena, const SimWarp *warp, uint32_t lane, SimCall call,
+                              bool has_ended);
+
+/* The innermost call that is at a line of the student's own. Returns how many such calls there are. */
+size_t variables_find_call(const SimWarp *warp, uint32_t lane, SimCall *call);
+
 /* NULL if there is none. */
 const Variable *variables_find(Variables variables, const char *name);
 
@@ -35,9 +42,10 @@ const char *variables_describe(Arena *arena, Variables variables, const char *li
 /* `size` bytes as a value of `type`, which may be NULL: a whole matrix element, say. */
 const char *variables_format(Arena *arena, const DebugType *type, const void *bytes, size_t size);
 
-/* CUDA's own four variables. */
+/* CUDA's own four variables, and the files in which to look for macros and constants. */
 typedef struct {
     Dim3 thread_index, block_index, block_size, grid_size;
+    const PtxModule *module; /* may be NULL */
 } ThreadPlace;
 
 /* One integer expression of a line. */

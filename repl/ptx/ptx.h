@@ -101,6 +101,7 @@ typedef struct {
     uint32_t operand_count;
     uint32_t guard; /* the register of @%p, or PTX_NONE */
     bool guard_negated;
+    bool is_from_library; /* its own line, inlined or not, is none of the student's */
     uint32_t used_bytes; /* from .pragma "used_bytes_mask"; 0 if there is none */
     /* The innermost student's line, seen through inlining. 0 when the whole chain is library code:
      * the line is then that of the call that led here. */

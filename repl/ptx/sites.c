@@ -102,10 +102,12 @@ void sites_apply_markers(Sites *sites) {
         uint32_t index = markers[i].function, site = marker_site(sites, &markers[i]);
         PtxFunction *function = &sites->parser->functions.items[index];
         if (i == 0 || markers[i - 1].function != index) function->site = site;
+        SourcePosition own = markers[i].position;
+        uint32_t mark = sites_find(sites, own.file, own.line) ? 0 : FROM_CALL;
         bool is_last = i + 1 == count || markers[i + 1].function != index;
         uint32_t end = is_last ? function->instruction_count : markers[i + 1].instruction;
         for (uint32_t k = markers[i].instruction; k < end; k++)
-            instructions_of(sites, index)[k].site = site;
+            instructions_of(sites, index)[k].site = site | mark;
     }
 }
 
@@ -123,6 +125,7 @@ void sites_fill_gaps(Sites *sites) {
         PtxInstruction *instructions = instructions_of(sites, index);
         uint32_t previous = function->site;
         for (uint32_t i = 0; i < function->instruction_count; i++) {
+            instructions[i].is_from_library = !instructions[i].site || (instructions[i].site & FROM_CALL);
             instructions[i].site &= ~FROM_CALL;
             if (!instructions[i].site && function->site) instructions[i].site = previous;
             previous = instructions[i].site;

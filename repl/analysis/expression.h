@@ -1,0 +1,33 @@
+/* Evaluates integer expressions of CUDA C++ source, with C's types, and rewrites them with numbers
+ * for names. It gives up on anything else: loads, reals, calls but min and max, side effects. */
+#pragma once
+
+#include "base/text.h"
+
+#include <stdint.h>
+
+/* Of a type at least as wide as int. */
+typedef struct {
+    int64_t value;
+    bool is_unsigned, is_long;
+} CInteger;
+
+typedef struct {
+    /* `name` may have a member, as "threadIdx.x" has. False if it is no known integer. */
+    bool (*find)(void *state, const char *name, CInteger *integer);
+    void *state;
+} ExpressionNames;
+
+typedef struct {
+    CInteger result;
+    const char *end; /* of its last token */
+    bool is_plain;   /* one name, number or parenthesis */
+    bool has_names;
+} Expression;
+
+/* Reads the longest expression at `text`, within its line. Appends it to `filled`, if not NULL. */
+bool expression_evaluate(const char *text, const ExpressionNames *names, Text *filled,
+                         Expression *expression);
+
+/* The length of the name or number at `at`. */
+size_t expression_word_length(const char *at);

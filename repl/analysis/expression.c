@@ -72,7 +72,8 @@ static CInteger common_type(CInteger a, CInteger b) {
 
 static bool is_less(CInteger a, CInteger b) {
     CInteger type = common_type(a, b);
-    int64_t x = converted((uint64_t)a.value, type).value, y = converted((uint64_t)b.value, type).value;
+    int64_t x = converted((uint64_t)a.value, type).value,
+            y = converted((uint64_t)b.value, type).value;
     return type.is_unsigned ? (uint64_t)x < (uint64_t)y : x < y;
 }
 
@@ -141,8 +142,8 @@ static bool read_prefixed(Reader *reader, CInteger *integer) {
     reader->at = peek(reader) + 1;
     if (*reader->at == sign || !read_unary(reader, integer)) return false;
     uint64_t bits = (uint64_t)integer->value;
-    *integer = sign == '!' ? (CInteger){.value = !bits}
-                           : converted(sign == '-' ? -bits : ~bits, *integer);
+    *integer =
+        sign == '!' ? (CInteger){.value = !bits} : converted(sign == '-' ? -bits : ~bits, *integer);
     return true;
 }
 

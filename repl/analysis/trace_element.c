@@ -16,7 +16,7 @@ struct ElementTrace {
     LIST(Touch) touches;
     size_t kept[2]; /* reads, then writes */
     uint64_t omitted[2];
-    LIST(size_t) earlier;                /* by touch: the thread's one before, plus one */
+    LIST(size_t) earlier;             /* by touch: the thread's one before, plus one */
     size_t latest[MAX_BLOCK_THREADS]; /* by thread, of whatever block: its last touch, plus one */
 };
 
@@ -74,7 +74,7 @@ static void add_touch(ElementTrace *trace, const WarpAccess *access, uint32_t la
 static void on_access(void *state, const WarpAccess *access) {
     ElementTrace *trace = state;
     if (access->region->id != trace->region) return;
-    FOR_EACH_LANE(lane, access->lanes) {
+    FOR_EACH_LANE (lane, access->lanes) {
         uint64_t offset = access->offsets[lane];
         if (offset < trace->offset + trace->size && trace->offset < offset + access->size)
             add_touch(trace, access, lane);

@@ -74,10 +74,10 @@ static void begin_step(ThreadTrace *trace, const SimWarp *warp, SimCall call, si
         trace->omitted++;
         return;
     }
-    LIST_PUSH(trace->steps,
-              (TraceStep){.site = call.site,
-                          .depth = (uint32_t)depth - 1,
-                          .before = variables_read_call(trace->arena, warp, trace->lane, call, false)});
+    LIST_PUSH(trace->steps, (TraceStep){.site = call.site,
+                                        .depth = (uint32_t)depth - 1,
+                                        .before = variables_read_call(trace->arena, warp,
+                                                                      trace->lane, call, false)});
 }
 
 /* A loop on one line is a step for each round. */
@@ -126,7 +126,8 @@ static TraceAccess *add_access(ThreadTrace *trace, const SimRegion *region, Trac
 static bool is_wanted(const WarpAccess *access) {
     RegionKind kind = access->region->kind;
     if (kind == REGION_LOCAL || kind == REGION_PARAMETER || !access->memory) return false;
-    bool is_table = (kind == REGION_GLOBAL || kind == REGION_CONSTANT) && access->kind == ACCESS_READ;
+    bool is_table =
+        (kind == REGION_GLOBAL || kind == REGION_CONSTANT) && access->kind == ACCESS_READ;
     return !is_table || !access->instruction->is_from_library;
 }
 

@@ -111,7 +111,7 @@ static uint32_t innermost_depth(const SimCall *call) {
 }
 
 static bool is_shown(const Viewpoint *view, const DebugVariable *variable) {
-    const PtxModule *module = sim_module(view->warp);
+    const PtxModule *module = view->call.function->module;
     PtxSite declared = module->sites[variable->site], here = module->sites[view->call.site];
     if (!variable->is_parameter && declared.file == here.file && declared.line > here.line)
         return false;
@@ -150,7 +150,7 @@ Variables variables_read_call(Arena *arena, const SimWarp *warp, uint32_t lane, 
         const DebugVariable *source = &function->variables[i];
         if (is_in_scope(source, call.instruction) && source->inline_depth == depth &&
             is_shown(&view, source) && read_variable(&view, source, &variable))
-            count = insert(sim_module(warp), items, count, variable);
+            count = insert(function->module, items, count, variable);
     }
     Variables variables = {arena_copy(arena, items, count * sizeof *items), count};
     if (view.flow) flow_free(view.flow);

@@ -28,7 +28,8 @@ Variables variables_read(Arena *arena, const SimWarp *warp, uint32_t lane);
 Variables variables_read_call(Arena *arena, const SimWarp *warp, uint32_t lane, SimCall call,
                               bool has_ended);
 
-/* The innermost call that is at a line of the student's own. Returns how many such calls there are. */
+/* The innermost call that is at a line of the student's own. Returns how many such calls there are.
+ */
 size_t variables_find_call(const SimWarp *warp, uint32_t lane, SimCall *call);
 
 /* NULL if there is none. */

@@ -39,7 +39,9 @@ static bool find_built_in(const ThreadPlace *place, const char *name, CInteger *
         if (!text_starts_with(name, rows[i].prefix)) continue;
         char axis = name[strlen(rows[i].prefix)];
         Dim3 value = rows[i].value;
-        *integer = (CInteger){.value = axis == 'x' ? value.x : axis == 'y' ? value.y : value.z,
+        *integer = (CInteger){.value = axis == 'x'   ? value.x
+                                       : axis == 'y' ? value.y
+                                                     : value.z,
                               .is_unsigned = true};
         return true;
     }
@@ -49,7 +51,8 @@ static bool find_built_in(const ThreadPlace *place, const char *name, CInteger *
 /* The value in "#define NAME value", or in "const int NAME = value" at the margin. */
 static const char *find_definition(const char *line, const char *at, size_t length) {
     if (text_starts_with(line, "#define"))
-        return skip_blanks(line + strlen("#define")) == at && at[length] != '(' ? at + length : NULL;
+        return skip_blanks(line + strlen("#define")) == at && at[length] != '(' ? at + length
+                                                                                : NULL;
     bool is_constant = text_starts_with(line, "const") || text_starts_with(line, "static const") ||
                        text_starts_with(line, "enum");
     bool is_real = memmem(line, (size_t)(at - line), "float", strlen("float")) ||
@@ -90,7 +93,8 @@ static bool find_constant(Explainer *explainer, const char *name, CInteger *inte
     if (*definitions.line == '#') return expression.is_plain && strchr("\n/", *end);
     const char *type = arena_strndup(explainer->arena, definitions.line,
                                      (size_t)(definitions.value - definitions.line));
-    integer->is_unsigned = strstr(type, "unsigned") || strstr(type, "uint") || strstr(type, "size_t");
+    integer->is_unsigned =
+        strstr(type, "unsigned") || strstr(type, "uint") || strstr(type, "size_t");
     integer->is_long = strstr(type, "long") || strstr(type, "64_t") || strstr(type, "size_t");
     return *end && strchr(";,}", *end);
 }

@@ -2,7 +2,8 @@
  *
  * nvcc gives a variable a new register at each assignment, and its DWARF lets that register hold
  * until the next assignment in the text, wherever control really goes: in an `else`, it names the
- * register of the `if`. So only the start of each place is believed, and followed along branches. */
+ * register of the `if`. So only the start of each place is believed, and followed along branches.
+ */
 #pragma once
 
 #include "ptx/ptx.h"

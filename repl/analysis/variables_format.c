@@ -34,8 +34,9 @@ bool variables_read_integer(const ValueBytes *bytes, const DebugType *type, int6
     bool is_integer =
         type->kind == DEBUG_SIGNED || type->kind == DEBUG_UNSIGNED || type->kind == DEBUG_BOOL;
     if (!is_integer || !read_bits(bytes, type, 0, &bits)) return false;
-    *integer = type->kind == DEBUG_BOOL ? bits != 0
-                                        : variables_wrap(bits, type->size, type->kind == DEBUG_SIGNED);
+    *integer = type->kind == DEBUG_BOOL
+                   ? bits != 0
+                   : variables_wrap(bits, type->size, type->kind == DEBUG_SIGNED);
     return true;
 }
 

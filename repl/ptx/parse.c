@@ -137,7 +137,9 @@ static void annotate(PtxParser *parser, const PtxSources *sources) {
 static PtxModule *make_module(PtxParser *parser) {
     PtxFile *files = ARENA_NEW(parser->arena, PtxFile, parser->files.count);
     for (size_t i = 0; i < parser->files.count; i++) files[i] = parser->files.items[i].file;
-    PtxModule module = {
+    PtxModule *module = ARENA_NEW(parser->arena, PtxModule, 1);
+    for (size_t i = 0; i < parser->functions.count; i++) parser->functions.items[i].module = module;
+    *module = (PtxModule){
         .arena = parser->arena,
         .text = parser->text,
         .target = parser->target,
@@ -150,7 +152,7 @@ static PtxModule *make_module(PtxParser *parser) {
         .file_count = (uint32_t)parser->files.count,
         .site_count = (uint32_t)parser->sites.count,
     };
-    return arena_copy(parser->arena, &module, sizeof module);
+    return module;
 }
 
 /* Everything but the module's arena. */

@@ -102,14 +102,17 @@ typedef struct {
     uint32_t guard; /* the register of @%p, or PTX_NONE */
     bool guard_negated;
     bool is_from_library; /* its own line, inlined or not, is none of the student's */
-    uint32_t used_bytes; /* from .pragma "used_bytes_mask"; 0 if there is none */
+    uint32_t used_bytes;  /* from .pragma "used_bytes_mask"; 0 if there is none */
     /* The innermost student's line, seen through inlining. 0 when the whole chain is library code:
      * the line is then that of the call that led here. */
     uint32_t site;
     uint32_t text_line; /* in the PTX */
 } PtxInstruction;
 
+typedef struct PtxModule PtxModule;
+
 typedef struct {
+    const PtxModule *module;
     const char *name;        /* mangled */
     const char *source_name; /* "ns::flip<1>", without parameters */
     bool is_kernel;
@@ -127,7 +130,7 @@ typedef struct {
     size_t text_start, text_end; /* its bytes in the PTX */
 } PtxFunction;
 
-typedef struct {
+struct PtxModule {
     Arena *arena; /* owns everything here */
     const char *text;
     uint32_t target; /* 75 for sm_75 */
@@ -136,7 +139,7 @@ typedef struct {
     const PtxFile *files;
     const PtxSite *sites; /* one for each distinct line; sites[0] stands for none */
     uint32_t function_count, symbol_count, file_count, site_count;
-} PtxModule;
+};
 
 /* Sets `shown` and `text` for a file of the student's, and leaves a library's alone. The parser
  * copies both. */

@@ -125,7 +125,8 @@ void sites_fill_gaps(Sites *sites) {
         PtxInstruction *instructions = instructions_of(sites, index);
         uint32_t previous = function->site;
         for (uint32_t i = 0; i < function->instruction_count; i++) {
-            instructions[i].is_from_library = !instructions[i].site || (instructions[i].site & FROM_CALL);
+            instructions[i].is_from_library =
+                !instructions[i].site || (instructions[i].site & FROM_CALL);
             instructions[i].site &= ~FROM_CALL;
             if (!instructions[i].site && function->site) instructions[i].site = previous;
             previous = instructions[i].site;

@@ -119,6 +119,10 @@ Unit *compile_text(Compiler *compiler, const char *shown, const char *text, cons
     return compile_sources(compiler, sources_from_text(shown, text, folder, error), "", error);
 }
 
+Unit *compile_saved(Compiler *compiler, const UnitFile *files, size_t count, Error *error) {
+    return compile_sources(compiler, sources_from_saved(files, count, error), "", error);
+}
+
 static Unit *open_builtin(const EmbeddedBuild *build, Error *error) {
     Sources *sources = sources_from_text(file_base_name(build->path),
                                          builtin_find(build->path)->text, NULL, error);

@@ -29,6 +29,8 @@ Unit *compile_file(Compiler *compiler, const char *path, const char *shown, Erro
 /* Its quoted includes are looked for in `folder`, if not NULL, and then among the built-in ones. */
 Unit *compile_text(Compiler *compiler, const char *shown, const char *text, const char *folder,
                    Error *error);
+/* From what unit_file gave, perhaps in another process. The files need not exist any more. */
+Unit *compile_saved(Compiler *compiler, const UnitFile *files, size_t count, Error *error);
 /* A built-in file, "kernels/NAME.cu" or "lessons/NAME/examples.cu". Needs no toolkit, and is parsed
  * only once. */
 Unit *compile_builtin(Compiler *compiler, const char *path, Error *error);

@@ -175,6 +175,33 @@ Sources *sources_from_text(const char *shown, const char *text, const char *fold
     return gather(sources, is_text, error);
 }
 
+/* A saved name comes from a file, so it is trusted no more than a user's. */
+static bool is_copy_name(const char *name) {
+    for (const char *at = name; *at; at++)
+        if ((*at & 0x80) || !(isalnum(*at) || *at == '_' || (at > name && strchr(".-", *at))))
+            return false;
+    return *name != '\0';
+}
+
+static void add_saved(Sources *sources, const UnitFile *saved) {
+    SourceFile file = {.path = saved->path ? arena_strdup(sources->arena, saved->path) : NULL,
+                       .copy_text = arena_strdup(sources->arena, saved->copy_text)};
+    size_t index = add_file(sources, file, saved->shown, saved->text);
+    sources->files.items[index].copy_name = arena_strdup(sources->arena, saved->copy_name);
+}
+
+Sources *sources_from_saved(const UnitFile *files, size_t count, Error *error) {
+    bool are_valid = count > 0 && count <= MAX_FILES;
+    for (size_t i = 0; i < count; i++) are_valid = are_valid && is_copy_name(files[i].copy_name);
+    if (!are_valid) {
+        error_set(error, ERROR_FILE, "the saved sources are not valid");
+        return NULL;
+    }
+    Sources *sources = sources_new();
+    for (size_t i = 0; i < count; i++) add_saved(sources, &files[i]);
+    return sources;
+}
+
 Sources *sources_retain(Sources *sources) {
     sources->references++;
     return sources;

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/memory.h"
-#include "ptx/ptx.h"
+#include "compile/unit.h"
 
 #include <sys/stat.h>
 
@@ -31,6 +31,7 @@ typedef struct {
 
 Sources *sources_from_file(const char *path, const char *shown, Error *error);
 Sources *sources_from_text(const char *shown, const char *text, const char *folder, Error *error);
+Sources *sources_from_saved(const UnitFile *files, size_t count, Error *error);
 Sources *sources_retain(Sources *sources);
 void sources_release(Sources *sources); /* accepts NULL */
 

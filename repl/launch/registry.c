@@ -142,7 +142,22 @@ static void insert(Registry *registry, Loaded loaded) {
 }
 
 void registry_add(Registry *registry, Unit *unit) {
-    insert(registry, (Loaded){.file = kernel_file_new(unit)});
+    registry_add_except(registry, unit, NULL, 0);
+}
+
+void registry_add_except(Registry *registry, Unit *unit, const char *const *hidden, size_t count) {
+    Loaded loaded = {.file = kernel_file_new(unit)};
+    for (size_t i = 0; i < count; i++) families_add(&loaded.hidden, hidden[i]);
+    insert(registry, loaded);
+}
+
+const char *registry_hidden(const Registry *registry, const Unit *unit, size_t index) {
+    for (size_t i = 0; i < registry->loaded.count; i++) {
+        const Loaded *loaded = &registry->loaded.items[i];
+        if (loaded->file->unit == unit && index < loaded->hidden.count)
+            return loaded->hidden.items[index];
+    }
+    return NULL;
 }
 
 Unit *registry_load(Registry *registry, const char *path, const char *shown, Error *error) {

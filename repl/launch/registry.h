@@ -29,6 +29,11 @@ Unit *registry_load(Registry *registry, const char *path, const char *shown, Err
 /* Retains a unit. It replaces an earlier load of its file, and hides the kernels of the same names
  * from other files. Its __device__ variables start afresh. */
 void registry_add(Registry *registry, Unit *unit);
+/* The same, without the kernels of these names, as registry_hidden gave them. */
+void registry_add_except(Registry *registry, Unit *unit, const char *const *hidden, size_t count);
+/* Name number `index` of those that a loaded unit defines but that are unloaded or hidden; NULL
+ * past the last. */
+const char *registry_hidden(const Registry *registry, const Unit *unit, size_t index);
 /* Forgets a loaded kernel with all its overloads and instances, or a whole file by its name. */
 bool registry_unload(Registry *registry, const char *name, Error *error);
 void registry_unload_all(Registry *registry);

@@ -64,8 +64,8 @@ void gpu_stop(Gpu *gpu) {
     link_stop(&gpu->link);
 }
 
-bool gpu_is_running(const Gpu *gpu) {
-    return gpu->link.worker != 0;
+bool gpu_is_running(Gpu *gpu) {
+    return link_is_alive(&gpu->link);
 }
 
 const GpuInfo *gpu_info(const Gpu *gpu) {

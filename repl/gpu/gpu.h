@@ -57,7 +57,7 @@ void gpu_free(Gpu *gpu); /* accepts NULL */
 /* Starts a worker unless one runs. Its error says why there is no GPU. */
 bool gpu_start(Gpu *gpu, Error *error);
 void gpu_stop(Gpu *gpu);
-bool gpu_is_running(const Gpu *gpu);
+bool gpu_is_running(Gpu *gpu);
 /* From the latest start. If that failed, only the versions are set. */
 const GpuInfo *gpu_info(const Gpu *gpu);
 /* Called every few milliseconds while the worker is busy; NULL for none. */

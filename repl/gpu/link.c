@@ -29,6 +29,12 @@ void link_stop(Link *link) {
     close_descriptor(&link->socket);
 }
 
+bool link_is_alive(Link *link) {
+    struct pollfd watched = {.fd = link->socket, .events = POLLIN};
+    if (link->worker && poll(&watched, 1, 0) > 0) link_stop(link);
+    return link->worker != 0;
+}
+
 static bool reap(Link *link) {
     if (link->dying && waitpid(link->dying, NULL, WNOHANG) != 0) link->dying = 0;
     return !link->dying;

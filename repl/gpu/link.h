@@ -17,6 +17,8 @@ typedef struct {
 #define LINK_CLOSED ((Link){.socket = -1, .output = -1})
 
 bool link_start(Link *link, const char *program, Error *error);
+/* Notices a worker that has died while it was idle. */
+bool link_is_alive(Link *link);
 /* Kills the worker without waiting for the driver to let it go. The window and the output stay. */
 void link_stop(Link *link);
 void link_close(Link *link);

@@ -160,6 +160,7 @@ static HistoryEntry *remember(Engine *engine, Job *job, const JobData *data) {
     engine->selected = engine->history.entries.count;
     for (size_t i = 0; i < engine->statements.count; i++)
         snapshot_add(&engine->statements.items[i].undo, job->file, job->file->globals);
+    engine->launch_total++;
     job->record.number = innermost(engine)->launch_count++;
     return history_add(&engine->history, job, data);
 }
@@ -246,6 +247,10 @@ bool engine_launch(Engine *engine, const LaunchRequest *request, LaunchBlame *bl
 
 bool engine_fetch(Engine *engine, const Matrix *matrix, Error *error) {
     return residents_fetch(&engine->device.residents, matrix, error);
+}
+
+uint64_t engine_launch_total(const Engine *engine) {
+    return engine->launch_total;
 }
 
 size_t engine_record_count(const Engine *engine) {

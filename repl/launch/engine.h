@@ -88,6 +88,8 @@ bool engine_launch(Engine *engine, const LaunchRequest *request, LaunchBlame *bl
  * elements. It fills every share of the matrix, and is cheap when there is nothing to do. */
 bool engine_fetch(Engine *engine, const Matrix *matrix, Error *error);
 
+/* How many launches the engine has ever begun. */
+uint64_t engine_launch_total(const Engine *engine);
 /* The launches of the last statement that made any, valid until another statement launches. A very
  * long one forgets its earliest, so record 0's `number` may be more than 0. */
 size_t engine_record_count(const Engine *engine);

@@ -22,6 +22,7 @@ struct Engine {
     Report summary_report;
     char *summary_reason;
 
+    uint64_t launch_total;
     History history;
     size_t history_depth; /* of the open statement that it belongs to, from 1; else 0 */
     size_t selected;

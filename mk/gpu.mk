@@ -3,3 +3,13 @@
 
 $(BUILD)/repl/gpu/%.o: BASE_FLAGS += -isystem $(CUDA_INCLUDE)
 LIBS += -L$(CUDA_LIB) -lcudart_static -ldl -lrt -lpthread
+
+# A machine with a GPU may have only a copy of the build, and not the headers to make another.
+HAS_HEADERS = $(CC) $(CPPFLAGS) -include stdio.h -include readline/readline.h -include jansson.h \
+              -include curses.h -fsyntax-only -x c /dev/null 2>/dev/null
+
+.PHONY: test-gpu
+test-gpu:
+	if [ -x $(BUILD)/warpsh ] && ! $(HAS_HEADERS); then echo "testing $(BUILD)/warpsh as it is"; \
+	else $(MAKE) all; fi
+	python3 tests/run.py --build $(BUILD) --gpu $(ONLY)

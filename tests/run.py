@@ -63,7 +63,7 @@ def run_unit(binary):
 
 def run_e2e(names):
     """Some unittest tests, by their dotted names."""
-    sys.path.insert(0, str(TESTS / "e2e"))
+    sys.path[:0] = [str(TESTS / "e2e"), str(TESTS / "gpu")]
     suite = unittest.defaultTestLoader.loadTestsFromNames(names)
     result = unittest.TextTestRunner(io.StringIO()).run(suite)
     problems = result.errors + result.failures
@@ -86,14 +86,15 @@ def flatten(suite):
         yield from flatten(item) if isinstance(item, unittest.TestSuite) else [item]
 
 
-def e2e_jobs(wanted):
+def e2e_jobs(folder, wanted):
     """A job for each test, but one for a whole class that has a setUpClass to share."""
     groups = {}
-    for test in flatten(unittest.defaultTestLoader.discover(str(TESTS / "e2e"))):
+    sys.path.insert(0, str(TESTS / "e2e"))
+    for test in flatten(unittest.defaultTestLoader.discover(str(TESTS / folder))):
         # A module that cannot be imported becomes one test, which fails when loaded by name.
         name = test.id().removeprefix("unittest.loader._FailedTest.")
         shares = test.setUpClass.__func__ is not unittest.TestCase.setUpClass.__func__
-        if wanted(f"e2e/{name}"):
+        if wanted(f"{folder}/{name}"):
             groups.setdefault(type(test) if shares else name, []).append(name)
     return [(run_e2e, names) for names in groups.values()]
 
@@ -123,6 +124,7 @@ def main():
     parser.add_argument("patterns", nargs="*", help="run the tests whose names match one")
     parser.add_argument("--build", type=Path, default=TESTS.parent / "build")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--gpu", action="store_true", help="run the tests that need a GPU instead")
     parser.add_argument("--verbose", action="store_true", help="list each test with its time")
     options = parser.parse_args()
     build = options.build.resolve()
@@ -132,7 +134,11 @@ def main():
     def wanted(name):
         return any(re.search(pattern, name) for pattern in options.patterns or [""])
 
-    outcomes = run_all(unit_jobs(build, wanted) + e2e_jobs(wanted), options.jobs, options.verbose)
+    if options.gpu:
+        jobs = e2e_jobs("gpu", wanted)
+    else:
+        jobs = unit_jobs(build, wanted) + e2e_jobs("e2e", wanted)
+    outcomes = run_all(jobs, options.jobs, options.verbose)
     passed, failed, skipped = (
         sum(getattr(outcome, field) for outcome in outcomes)
         for field in ("passed", "failed", "skipped")

@@ -2,6 +2,7 @@
  * first instruction has changed anything. */
 #include "analysis/trace.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -20,3 +20,16 @@ bool debug_is_padding(const DebugType *type, uint64_t offset) {
     default: return false;
     }
 }
+
+const DebugType *debug_part_at(const DebugType *type, uint64_t offset, uint64_t size) {
+    if (!type) return NULL;
+    if (type->kind == DEBUG_ARRAY) return debug_part_at(type->target, offset, size);
+    if (type->size == 0) return NULL;
+    offset %= type->size;
+    for (size_t i = 0; i < type->member_count; i++) {
+        const DebugMember *member = &type->members[i];
+        if (offset >= member->offset && offset - member->offset + size <= member->type->size)
+            return debug_part_at(member->type, offset - member->offset, size);
+    }
+    return offset == 0 && size % type->size == 0 ? type : NULL;
+}

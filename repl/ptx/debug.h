@@ -67,3 +67,7 @@ typedef struct {
 /* Whether the byte at `offset` of an array of `type` may rightly stay unwritten: padding, or a
  * part of a union or of a bit field's storage. */
 bool debug_is_padding(const DebugType *type, uint64_t offset);
+
+/* The innermost part of an array of `type` that is exactly `size` bytes at `offset`, or the number
+ * of which those bytes hold several. NULL if there is none, or `type` is NULL. */
+const DebugType *debug_part_at(const DebugType *type, uint64_t offset, uint64_t size);

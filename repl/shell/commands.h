@@ -24,6 +24,12 @@ bool command_kernels(Call *call, Error *error);
 bool command_edit(Call *call, Error *error);
 bool command_new(Call *call, Error *error);
 
+/* command_who.c */
+bool command_who(Call *call, Error *error);
+
+/* command_thread.c */
+bool command_thread(Call *call, Error *error);
+
 /* command_source.c */
 bool command_source(Call *call, Error *error);
 bool command_ptx(Call *call, Error *error);

@@ -1,13 +1,16 @@
 # warpsh. Each of these first installs what it lacks, saying what.
 #   make run        open the shell
-#   make test       run the tests; ONLY=pattern picks some
+#   make test       run the tests (ONLY=pattern picks some); also `make test-sanitized`
 #   make lint       run the linters; `make format` mends the layout
+#   make fuzz       fuzz the readers; SECONDS=60 each
+#   make install    into PREFIX (/usr/local); also `make uninstall` and `make dist`
 # Parts of the build with rules of their own are in mk/. V=1 shows every command.
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
 WARNINGS = -Wall -Wextra $(if $(WERROR),-Werror)
 BASE_FLAGS = -std=c11 -D_GNU_SOURCE -Irepl -ffp-contract=off $(WARNINGS)
+SANITIZED_CFLAGS = -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 LIBS = -lreadline -lncursesw -ljansson -lm
 
 SOURCES := $(filter-out repl/main.c,$(wildcard repl/*/*.c))
@@ -24,7 +27,7 @@ $(V).SILENT:
 # Announces a step, as in $(call say,compile,$<), unless make was given -s.
 say = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,printf '%-8s %s\n' '$(1)' '$(2)')
 
-.PHONY: all run test setup clean always
+.PHONY: all run test test-sanitized setup clean always
 .SECONDARY:
 .DELETE_ON_ERROR:
 all: $(BUILD)/warpsh
@@ -37,7 +40,8 @@ PURPOSES := $(if $(filter test% setup,$(GOALS)),test) $(if $(filter lint% format
 include $(BUILD)/toolkit.mk
 $(BUILD)/toolkit.mk: $(if $(MAKE_RESTARTS),,always)
 	mkdir -p $(@D)
-	found=$$(CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' NVCC='$(CHOSEN_NVCC)' mk/setup.sh $(PURPOSES)) && \
+	found=$$(CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' NVCC='$(CHOSEN_NVCC)' LAST_NVCC='$(NVCC)' \
+	    mk/setup.sh $(PURPOSES)) && \
 	    { echo "$$found" | cmp -s - $@ || echo "$$found" >$@; }
 endif
 
@@ -52,6 +56,10 @@ run: $(BUILD)/warpsh
 
 test: $(BUILD)/warpsh $(UNIT_TESTS)
 	python3 tests/run.py --build $(BUILD) $(ONLY)
+
+test-sanitized:
+	WARPSH_SANITIZED=1 ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1 \
+	    $(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZED_CFLAGS)'
 
 $(BUILD)/%.o: %.c
 	$(call say,compile,$<)

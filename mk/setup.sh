@@ -63,8 +63,9 @@ install_wheels() {
 
 is_supported() { "$1" --version 2>/dev/null | grep -Eq 'release (1[2-9]|[2-9][0-9])\.'; }
 
+# LAST_NVCC is the one that was found before, which the PATH of `sudo make install` may lack.
 find_nvcc() {
-    for candidate in "${NVCC:-}" nvcc "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc" \
+    for candidate in "${NVCC:-}" nvcc "${CUDA_HOME:-/usr/local/cuda}/bin/nvcc" "${LAST_NVCC:-}" \
         "$TOOLKIT/cuda/nvidia/cu13/bin/nvcc"; do
         if has "$candidate" && is_supported "$candidate"; then
             realpath "$(command -v "$candidate")"

@@ -17,6 +17,16 @@ static char *find_under(const char *variable) {
     return found;
 }
 
+/* Where `make install` puts the toolkit that set-up fetched. */
+static char *find_installed(void) {
+    char *program = file_absolute("/proc/self/exe"), *folder = file_directory(program);
+    char *path = file_join(folder, "../lib/warpsh/toolkit/bin/nvcc"), *found = process_find(path);
+    free(path);
+    free(folder);
+    free(program);
+    return found;
+}
+
 static char *search(void) {
     static const char *const USUAL[] = {"/usr/local/cuda/bin/nvcc", "/opt/cuda/bin/nvcc",
                                         EMBEDDED_NVCC};
@@ -24,7 +34,7 @@ static char *search(void) {
     if (!found) found = find_under("CUDA_HOME");
     if (!found) found = find_under("CUDA_PATH");
     for (size_t i = 0; !found && i < COUNT_OF(USUAL); i++) found = process_find(USUAL[i]);
-    return found;
+    return found ? found : find_installed();
 }
 
 /* nvcc looks for its parts beside the name that it was called by, so links are resolved; but not a

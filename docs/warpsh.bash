@@ -1,0 +1,43 @@
+# Bash completion for warpsh.
+
+_warpsh_words() {
+    mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -W "$1" -- "$2")
+}
+
+# Folders, and the files whose names end in one of the extensions, such as "cu|warp".
+_warpsh_files() {
+    local path
+    compopt -o filenames 2>/dev/null
+    while IFS= read -r path; do
+        [[ -d $path || $path =~ \.($1)$ ]] && COMPREPLY+=("$path")
+    done < <(compgen -f -- "$2")
+    return 0
+}
+
+_warpsh() {
+    local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]}
+    local word subcommand='' options='--backend --json --no-color --help --version'
+    for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+        [[ -z $subcommand && $word =~ ^(lesson|grade)$ ]] && subcommand=$word
+    done
+    COMPREPLY=()
+    case $subcommand:$previous:$current in
+    *:--backend:*) _warpsh_words 'auto sim gpu' "$current" ;;
+    *:--csv:*) _warpsh_files csv "$current" ;;
+    *:-e:*) ;;
+    lesson:*:-*) _warpsh_words "$options --auto" "$current" ;;
+    grade:*:-*) _warpsh_words "$options --csv" "$current" ;;
+    :*:-*) _warpsh_words "$options -e" "$current" ;;
+    lesson:*)
+        _warpsh_words 'add random transpose bitonic maxsquare' "$current"
+        _warpsh_files warp "$current"
+        ;;
+    grade:*) _warpsh_files 'cu|warp' "$current" ;;
+    *)
+        _warpsh_words 'lesson grade' "$current"
+        _warpsh_files 'cu|warp' "$current"
+        ;;
+    esac
+}
+
+complete -F _warpsh warpsh

@@ -9,6 +9,12 @@
 
 typedef struct Lang Lang;
 
+enum {
+    LANG_MAX_ARGUMENTS = 64, /* of a function */
+    LANG_MAX_CALLS = 1000,   /* functions that are running at once */
+    LANG_MAX_SCRIPTS = 32,   /* scripts and commands that are running one inside another */
+};
+
 /* The way out to commands and to the screen. Any callback may be NULL. */
 typedef struct {
     void *state;
@@ -23,6 +29,8 @@ typedef struct {
     void (*print)(void *state, const Value *values, size_t count);
     /* A remark that is no result, such as the header that `read` skipped. */
     void (*note)(void *state, const char *text);
+    /* A refusal that `expect` has caught. */
+    void (*expected)(void *state, const Error *error);
     /* The value of counter("name"), for the launch that `engine` has selected. */
     bool (*counter)(void *state, Engine *engine, const char *name, uint64_t *value, Error *error);
 } LangHost;
@@ -48,7 +56,8 @@ bool lang_skip(Lang *lang, Source *source, Source *statement, Error *error);
 typedef enum {
     INPUT_COMPLETE,   /* or wrong in a way that more lines cannot mend */
     INPUT_MAY_GO_ON,  /* it ends in an `if`, which an `else` may follow */
-    INPUT_UNFINISHED, /* a bracket is open, or an operand is missing */
+    INPUT_UNFINISHED, /* a bracket is open, or a body is missing */
+    INPUT_IN_BLOCK,   /* a "{" is open */
 } InputState;
 
 /* Whether the first statement is all there. `length` gets the bytes up to its end. */
@@ -62,6 +71,11 @@ bool lang_evaluate_first(Lang *lang, Source *source, Value *value, Error *error)
 /* Calls a function as a statement of its own. The arguments are borrowed. */
 bool lang_call(Lang *lang, const char *name, const Value *arguments, size_t count, Value *result,
                Error *error);
+
+/* The kinds that `expect` takes: those of findings, then those of refusals. NULL past the last. */
+const char *lang_expect_kind_at(size_t index);
+/* Lets `expect` see findings that a command came by without launching, as `check` does. */
+void lang_add_findings(Lang *lang, const Report *report);
 
 /* Variables, in the scope of the running statement. */
 
@@ -86,10 +100,14 @@ typedef enum {
     NAMES_ALGORITHMS, /* the public functions of the built-in .warp files, NAME_rungs aside */
     NAMES_NATIVES,    /* the functions that are written in C */
     NAMES_KEYWORDS,
+    NAMES_KERNELS, /* loaded and built in, without template arguments */
 } NameKind;
 
 /* Appends them, sorted. */
 void lang_names(Lang *lang, NameKind kind, NameList *names);
+
+/* Gives "there is no kernel" its hint. Returns false. */
+bool lang_hint_kernel(Lang *lang, const char *typed, Error *error);
 
 /* The `def` that a call of `name` would run: the user's, or else a built-in one. False if there is
  * none. Running the user's again restores it. Valid until the function is next defined. */

@@ -49,8 +49,13 @@ void value_free(Value *value); /* leaves VALUE_NONE */
 bool value_to_integer(const Value *value, const char *what, int64_t *integer, Error *error);
 /* The same for any number. */
 bool value_to_number(const Value *value, const char *what, Scalar *number, Error *error);
+/* ERROR_VALUE: "WHAT must be WANTED, and this is ...". Returns false. */
+bool value_refuse(const Value *value, const char *what, const char *wanted, Error *error);
 
-/* For a message: "a 4×5 float matrix", "the number 2.5", "the text "naive"". */
+enum { VALUE_LONGEST_FORMATTED = 64 };
+
+/* For a message: "a 4×5 float matrix", "2.5", "the text "naive"". */
 void value_describe(Text *out, const Value *value);
-/* As `print` shows it: text without quotes, a matrix whole, as "[1 2; 3 4]". */
+/* On one line: text without quotes, a matrix as "[1 2; 3 4]". A matrix of more than
+ * VALUE_LONGEST_FORMATTED elements is only described. */
 void value_format(Text *out, const Value *value);

@@ -64,6 +64,9 @@ struct Command {
 const Command *command_at(size_t index);
 const Command *command_find(const char *name);
 
+/* Checks what the command needs, and runs its handler. */
+bool call_run(Shell *shell, Lang *lang, const Command *command, Source arguments, Error *error);
+
 /* Taking arguments. What is missing or wrong is ERROR_USAGE with the usage as its hint. `what` is a
  * noun for the message: "a kernel's name". Strings live in the call's arena. */
 

@@ -11,6 +11,7 @@
 #include "matrix/scalar.h"
 
 #include <jansson.h>
+#include <stdio.h>
 
 typedef struct Output Output;
 
@@ -46,6 +47,9 @@ bool output_mute(Output *out, bool muted);
 /* As it is: the caller writes the newlines. */
 void output_text(Output *out, Style style, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+void output_bytes(Output *out, Style style, const char *bytes, size_t length);
+/* Writes a newline unless the line is empty. */
+void output_end_line(Output *out);
 /* Goes on from where the line stands, and ends it. On a terminal it wraps between words, and new
  * lines start with `indent` spaces. What stands between backticks is shown as code. */
 void output_paragraph(Output *out, Style style, size_t indent, const char *format, ...)
@@ -57,8 +61,11 @@ void output_source_line(Output *out, uint32_t number, const char *text);
 /* On standard error with its caret, or as {"event":"error"}. ERROR_FINDING shows nothing. */
 void output_error(Output *out, const Error *error);
 
+/* Sends text to standard error until it is undone. Not for --json. */
+void output_to_errors(Output *out, bool to_errors);
+
 /* One line on the terminal that the next output wipes. Call it as often as you like: it appears
- * once the input line has run for half a second, and is redrawn ten times a second. */
+ * half a second after the last flush, and is redrawn ten times a second. */
 void output_progress(Output *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Wipes the progress line and sends all that waits. Call it before lending the terminal, or
  * forking. */
@@ -66,9 +73,15 @@ void output_flush(Output *out);
 
 /* Sends {"event":name, ...fields}, and takes `fields`, an object. Without --json it only frees. */
 void output_event(Output *out, const char *name, json_t *fields);
+/* The same in two steps, for more fields than memory should hold: write `,"name":value` to the
+ * stream, then close it. NULL if no event is wanted. */
+FILE *output_open_event(Output *out, const char *name, json_t *fields);
+void output_close_event(FILE *stream);
 
 /* New JSON values, never NULL: text that may hold any bytes; [x, y, z]; and a number, which is a
  * string where JSON cannot hold it. */
 json_t *output_json_text(const char *text);
+json_t *output_json_bytes(const char *bytes, size_t length);
 json_t *output_json_dim3(Dim3 size);
 json_t *output_json_number(Scalar number);
+bool output_json_holds(Scalar number);

@@ -1,0 +1,154 @@
+/* The inside of the interpreter, shared by its files. A function that gives a Value leaves it
+ * VALUE_NONE when it fails. */
+#pragma once
+
+#include "base/memory.h"
+#include "lang/ast.h"
+#include "lang/lang.h"
+#include "matrix/convert.h"
+#include "matrix/generate.h"
+
+/* Nodes that are being evaluated one inside another, calls included: it bounds the C stack. */
+enum { MAX_EVALUATION_DEPTH = 8000 };
+
+/* A `def`. It keeps its own copy of its text, since it outlives the input that it came in. */
+struct Function {
+    size_t references;
+    Arena *arena;
+    Source source;
+    const Node *definition;
+    bool is_builtin;
+};
+
+typedef struct Local {
+    Symbol *symbol;
+    Variable variable;
+    struct Local *next;
+} Local;
+
+/* A running call. */
+typedef struct {
+    const Function *function;
+    Local *locals;
+    uint64_t began_at;
+    Value result;
+    bool has_refused; /* `fail` is ending it */
+} Frame;
+
+typedef struct {
+    Variable *variable;
+    Value value;
+} SavedValue;
+
+/* A running top-level statement, and what it takes to undo it. */
+typedef struct Statement {
+    struct Statement *outer; /* under `expect` or a command, statements nest */
+    const Node *root;
+    uint64_t began_at;
+    LIST(SavedValue) saved;
+    Random random;
+} Statement;
+
+struct Lang {
+    Engine *engine;
+    LangHost host;
+    Symbols symbols;
+    bool has_builtins; /* the built-in .warp files have been read */
+    uint64_t seed;
+    Random random;
+
+    const Source *source; /* of the running code */
+    Frame *frame;         /* NULL outside any function */
+    Statement *statement;
+    uint64_t clock; /* counts the statements that have begun */
+    int depth, calls, scripts;
+    uint32_t findings; /* a bit for each FindingKind seen, for `expect` */
+};
+
+/* variables.c */
+
+/* The variable that reading the name gives; NULL if there is none. */
+Variable *variable_find(Lang *lang, Symbol *symbol);
+/* Assigns in the running scope, and takes the value. */
+void variable_assign(Lang *lang, Symbol *symbol, Value value);
+/* Call before changing a variable in place: `statement` and those around it keep its value. */
+void variable_save(Lang *lang, Statement *statement, Variable *variable);
+void frame_release(Frame *frame);
+
+bool statement_begin(Lang *lang, Statement *statement, const Node *root, Error *error);
+/* Keeps its work or undoes it. A kept statement still fails if a launch found an error. */
+bool statement_end(Lang *lang, Statement *statement, bool ok, Error *error);
+
+/* evaluate.c */
+
+/* Points the error at a node, and returns false. Built-in code takes no blame, so its errors are
+ * shown at the user's call. */
+bool node_blame(const Lang *lang, const Node *node, Error *error);
+bool in_builtin(const Lang *lang);
+/* Guards the C stack. After true, the caller takes one off `lang->depth` when it is done. */
+bool descend(Lang *lang, Error *error);
+
+/* It may give VALUE_NONE, or a matrix whose elements are still on the GPU. */
+bool evaluate(Lang *lang, const Node *node, Value *value, Error *error);
+/* Never VALUE_NONE. */
+bool evaluate_value(Lang *lang, const Node *node, Value *value, Error *error);
+/* The same, with a matrix's elements on the host. */
+bool evaluate_fetched(Lang *lang, const Node *node, Value *value, Error *error);
+bool evaluate_integer(Lang *lang, const Node *node, const char *what, int64_t *integer,
+                      Error *error);
+bool evaluate_truth(Lang *lang, const Node *node, bool *truth, Error *error);
+/* The same as evaluate_value, but a matrix literal is built in `type`, so that it loses nothing. */
+bool evaluate_typed(Lang *lang, const Node *node, ElementType type, ConvertRule rule, Value *value,
+                    Error *error);
+bool fetch(Lang *lang, const Value *value, Error *error);
+
+/* operators.c; the operands are on the host */
+
+bool operate(ArithBinary op, const Value *a, const Value *b, Value *result, Error *error);
+bool operate_unary(ArithUnary op, const Value *a, Value *result, Error *error);
+bool truth_of(const Value *value, bool *truth, Error *error);
+
+/* elements.c */
+
+/* With `allow_unwritten`, a cell that nothing wrote gives a 1×1 matrix in place of an error. */
+bool evaluate_index(Lang *lang, const Node *node, bool allow_unwritten, Value *value, Error *error);
+bool evaluate_member(Lang *lang, const Node *node, Value *value, Error *error);
+/* NODE_ASSIGN, NODE_UPDATE or NODE_POSTFIX. */
+bool evaluate_assignment(Lang *lang, const Node *node, Value *value, Error *error);
+
+/* execute.c */
+
+typedef enum { FLOW_FAILED, FLOW_NEXT, FLOW_BREAK, FLOW_CONTINUE, FLOW_RETURN } Flow;
+
+Flow execute(Lang *lang, const Node *node, Error *error);
+/* Executes a node as a statement of its own. */
+Flow execute_top(Lang *lang, const Node *node, Error *error);
+/* Appends the values of a list of nodes as a message. */
+bool format_message(Lang *lang, const Node *items, Text *message, Error *error);
+
+/* assertions.c */
+
+bool execute_assert(Lang *lang, const Node *node, Error *error);
+Flow execute_expect(Lang *lang, const Node *node, Error *error);
+
+/* functions.c */
+
+bool function_define(Lang *lang, const Node *def, Error *error);
+void function_release(Function *function); /* accepts NULL */
+/* Reads the built-in .warp files, unless that is done. */
+bool functions_load_builtins(Lang *lang, Error *error);
+/* The def that the running code means by the name, or NULL: it is then a native, or unknown. */
+Function *function_of_user(const Lang *lang, const Symbol *symbol);
+bool evaluate_call(Lang *lang, const Node *node, Value *value, Error *error);
+/* A call from C, which may name a private built-in. */
+bool function_call(Lang *lang, Symbol *symbol, const Value *arguments, size_t count, Value *result,
+                   Error *error);
+
+/* launching.c */
+
+bool evaluate_launch(Lang *lang, const Node *node, Error *error);
+
+/* unknown_names.c; these set ERROR_NAME or its hint, and return false */
+
+bool unknown_variable(Lang *lang, const Node *name, Error *error);
+bool unknown_function(Lang *lang, Symbol *symbol, Error *error);

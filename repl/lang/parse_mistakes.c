@@ -1,0 +1,91 @@
+/* What a newcomer meant by a statement that does not parse. */
+#include "lang/parser.h"
+
+#include "base/memory.h"
+#include "base/suggest.h"
+
+#include <string.h>
+
+#define LAUNCH_FORM "a launch is written `kernel<<<blocks, threads>>>(arguments)`"
+#define KERNELS_IN_FILES                                                                           \
+    "CUDA code goes in a file: `new NAME` starts one, and `load \"f.cu\"` loads one"
+
+typedef struct {
+    const char *start; /* of the statement, or "" */
+    const char *holds; /* somewhere on its line */
+    const char *hint;
+} Habit;
+
+static const Habit HABITS[] = {
+    {"__global__", "", KERNELS_IN_FILES},
+    {"__device__", "", KERNELS_IN_FILES},
+    {"__shared__", "", KERNELS_IN_FILES},
+    {"void ", "", KERNELS_IN_FILES},
+    {"", "<<<", LAUNCH_FORM},
+    {"", ">>>", LAUNCH_FORM},
+    {"", ">>(", LAUNCH_FORM},
+    {"", "> >(", LAUNCH_FORM},
+    {"for", "", "a loop is written `for (i = 0; i < n; i++) { ... }`"},
+    {"while", "", "a loop is written `while (n > 1) { ... }`"},
+    {"if", "", "a choice is written `if (n > 1) { ... } else { ... }`"},
+    {"def ", "", "a function is written `def twice(A) { return A + A }`"},
+    {"function ", "", "a function is written `def twice(A) { return A + A }`"},
+    {"", "**", "there is no power sign: `1 << n` is 2 to the n"},
+    {"", "/*", "a comment starts with `#` or `//`, and runs to the end of its line"},
+    {"", ".shape", "`rows(A)` and `cols(A)` give a matrix's shape"},
+    {"", ".cu", "`load \"f.cu\"` loads a CUDA file"},
+    {"", ".warp", "`run \"f.warp\"` runs a script"},
+    {"", " and ", "`&&` is and"},
+    {"", " or ", "`||` is or"},
+    {"", "= {", "a matrix is written `[1 2; 3 4]`"},
+    {"float ", "", "a matrix is made by a function: `A = zeros(4, 4, float)`"},
+    {"int ", "", "a matrix is made by a function: `A = zeros(4, 4, int)`"},
+    {"?", "", "`help` lists the commands"},
+};
+
+static bool has_habit(const char *line, const Habit *habit) {
+    size_t length = strlen(habit->start);
+    if (!text_starts_with(line, habit->start)) return false;
+    bool ends_mid_word =
+        length && lexer_is_name_byte(line[length - 1]) && lexer_is_name_byte(line[length]);
+    return !ends_mid_word && strstr(line, habit->holds);
+}
+
+void parse_explain_habit(Parser *p, size_t start) {
+    if (p->error->kind != ERROR_SYNTAX || p->error->hint || p->state != INPUT_COMPLETE) return;
+    size_t length = MIN(strcspn(p->source.text + start, "\n;"), p->source.end - start);
+    if (p->last_end > start + strcspn(p->source.text + start, "\n{")) return;
+    const char *line = arena_strndup(p->arena, p->source.text + start, length);
+    for (size_t i = 0; i < COUNT_OF(HABITS) && !p->error->hint; i++)
+        if (has_habit(line, &HABITS[i])) parser_hint(p, HABITS[i].hint);
+}
+
+/* A lone name with more after it, as in `laod "f.cu"`. */
+static Node *explain_unknown_command(Parser *p, const Node *name) {
+    Suggestion suggestion = {.typed = name->symbol->name};
+    for (size_t i = 0; parser_command_at(p, i); i++)
+        suggest_consider(&suggestion, parser_command_at(p, i));
+    for (size_t i = 0; parse_keyword_at(i); i++) suggest_consider(&suggestion, parse_keyword_at(i));
+    parser_fail(p, name->start, name->end, "there is no command `%.40s`", suggestion.typed);
+    if (name->symbol->native || name->symbol->function || name->symbol->builtin)
+        error_hint(p->error, "it is a function: put its arguments in `(` and `)`");
+    else if (suggestion.best)
+        error_hint(p->error, "did you mean `%s`?", suggestion.best);
+    parse_explain_habit(p, name->start);
+    return p->error->hint ? NULL : parser_hint(p, "`help` lists the commands");
+}
+
+Node *parse_explain_leftover(Parser *p, const Node *statement) {
+    bool is_argument = p->token.kind != TOKEN_SIGN && p->token.kind != TOKEN_STRAY;
+    if (statement->kind == NODE_NAME && is_argument &&
+        statement->symbol->global.value.kind == VALUE_NONE)
+        return explain_unknown_command(p, statement);
+    if (parser_at(p, ")") || parser_at(p, "]"))
+        return parser_fail(p, p->token.start, p->token.end, "this `%s` closes nothing",
+                           p->token.sign);
+    parser_expected(p, "the end of the statement");
+    if (parser_at(p, ",") && statement->kind == NODE_ASSIGN)
+        parser_hint(p, "`;` separates statements");
+    if (is_argument && statement->kind == NODE_PRINT) parser_hint(p, "`,` separates the values");
+    return NULL;
+}

@@ -1,0 +1,37 @@
+/* Every name that an interpreter has seen, stored once, with what it stands for. */
+#pragma once
+
+#include "base/arena.h"
+#include "lang/value.h"
+
+typedef struct Function Function;
+typedef struct Native Native;
+
+typedef struct {
+    Value value;       /* VALUE_NONE while it is not set */
+    uint64_t saved_at; /* statements that began no later than this need not save it again */
+} Variable;
+
+/* Variables and functions are looked up apart, so one name may stand for several things. */
+typedef struct Symbol {
+    const char *name;
+    Variable global;
+    Function *function; /* the user's */
+    Function *builtin;  /* from a built-in .warp file */
+    const Native *native;
+    Value constant; /* what it means where no variable hides it: `float`, `true` */
+    struct Symbol *next_in_bucket, *next;
+} Symbol;
+
+enum { SYMBOL_BUCKETS = 1024 };
+
+typedef struct {
+    Arena *arena;
+    Symbol *buckets[SYMBOL_BUCKETS];
+    Symbol *first; /* all of them, by `next` */
+} Symbols;
+
+/* Makes it if it is new. It lives as long as the arena. */
+Symbol *symbols_intern(Symbols *symbols, const char *name, size_t length)
+    __attribute__((returns_nonnull));
+Symbol *symbols_named(Symbols *symbols, const char *name) __attribute__((returns_nonnull));

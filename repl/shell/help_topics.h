@@ -1,0 +1,19 @@
+/* The pages of `help` that are about no command, native function or kernel. */
+#pragma once
+
+#include <stddef.h>
+
+typedef enum { TOPIC_GUIDE, TOPIC_STATEMENT, TOPIC_ALGORITHM, TOPIC_FINDING } TopicKind;
+
+typedef struct {
+    const char *name;
+    TopicKind kind;
+    const char *aliases; /* other names for it, each between blanks; may be NULL */
+    const char *usage;
+    const char *text;    /* whole sentences; a newline starts a paragraph */
+    const char *example; /* lines to type into a fresh shell; NULL for a finding */
+} HelpTopic;
+
+/* NULL past the last. */
+const HelpTopic *help_topic_at(size_t index);
+const HelpTopic *help_topic_find(const char *name);

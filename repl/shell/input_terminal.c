@@ -1,0 +1,100 @@
+#include "shell/input.h"
+
+#include "base/interrupt.h"
+#include "base/unicode.h"
+#include "shell/completion.h"
+#include "shell/recall.h"
+
+#include <readline/readline.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* After Ctrl-C the input seems to end, which makes readline return from whatever it is doing. */
+static int read_key(FILE *stream) {
+    return input_wait(rl_check_signals) ? rl_getc(stream) : EOF;
+}
+
+static void start_readline(Shell *shell) {
+    rl_readline_name = "warpsh";
+    rl_getc_function = read_key;
+    if (output_is_json(shell->out) || !isatty(STDOUT_FILENO)) rl_outstream = stderr;
+    completion_install(shell);
+    recall_load();
+}
+
+static void write_prompt(Shell *shell, bool goes_on, Text *prompt) {
+    const char *name = shell->guide.prompt ? shell->guide.prompt(shell->guide.state) : NULL;
+    if (!name) name = "warp";
+    bool is_bold = output_has_color(shell->out);
+    if (is_bold) text_add(prompt, "\001\033[1m\002");
+    if (goes_on)
+        text_printf(prompt, "%*s", (int)unicode_width(name, strlen(name)), "...");
+    else
+        unicode_append_safe(prompt, name, strlen(name));
+    text_add(prompt, is_bold ? ">\001\033[0m\002 " : "> ");
+}
+
+static char *read_line(Shell *shell, bool goes_on) {
+    Text prompt = {0};
+    write_prompt(shell, goes_on, &prompt);
+    char *line = readline(prompt.bytes);
+    text_free(&prompt);
+    return line;
+}
+
+static bool is_blank(const char *line) {
+    return !line[strspn(line, " \t\n")];
+}
+
+/* Outside a block, an empty line gives up on an open bracket, so that its error shows. */
+static bool needs_more(Shell *shell, const Text *entry, bool line_is_blank) {
+    size_t length = 0;
+    InputState state = input_survey(shell->lang, source_of(NULL, text_string(entry)), &length);
+    return state == INPUT_IN_BLOCK || (state == INPUT_UNFINISHED && !line_is_blank);
+}
+
+typedef enum { ENTRY_READY, ENTRY_CANCELLED, ENTRY_NONE } EntryState;
+
+static EntryState read_entry(Shell *shell, Text *entry) {
+    for (bool goes_on = false;; goes_on = true) {
+        char *line = read_line(shell, goes_on);
+        if (!line && rl_outstream) fputs("\n", rl_outstream);
+        if (!line || interrupt_pending()) {
+            free(line);
+            if (interrupt_pending()) return ENTRY_CANCELLED;
+            return goes_on ? ENTRY_READY : ENTRY_NONE;
+        }
+        bool line_is_blank = is_blank(line);
+        if (!line_is_blank) text_printf(entry, "%s%s", goes_on ? "\n" : "", line);
+        free(line);
+        if (!needs_more(shell, entry, line_is_blank)) return ENTRY_READY;
+    }
+}
+
+static void run_entry(Shell *shell, const char *entry) {
+    Error error = {0};
+    recall_add(entry);
+    output_flush(shell->out);
+    if (!is_blank(entry))
+        lang_run(shell->lang, source_of(NULL, entry), &error);
+    else if (shell->guide.on_empty_line)
+        shell->guide.on_empty_line(shell->guide.state, shell, &error);
+    shell_report(shell, &error);
+}
+
+int input_from_terminal(Shell *shell) {
+    shell->is_interactive = true;
+    start_readline(shell);
+    for (EntryState state = ENTRY_READY; state != ENTRY_NONE && !shell->wants_to_quit;) {
+        Text entry = {0};
+        output_end_line(shell->out);
+        output_flush(shell->out);
+        interrupt_clear();
+        clearerr(stdout); /* Ctrl-C may have cut a write short */
+        state = read_entry(shell, &entry);
+        if (state == ENTRY_READY) run_entry(shell, text_string(&entry));
+        text_free(&entry);
+    }
+    return 0;
+}

@@ -1,0 +1,17 @@
+/* What `set` can change. Each setting is one row, read by the command and by completion. */
+#pragma once
+
+#include "shell/command.h"
+
+typedef struct {
+    const char *name;
+    const char *meaning;
+    const char *choices[4]; /* ends in NULL; empty for a number */
+    uint64_t least;         /* of a number */
+    /* The value is the number, or the index of the choice. */
+    uint64_t (*get)(const Call *call);
+    void (*set)(Call *call, uint64_t value);
+} Setting;
+
+/* NULL past the last. */
+const Setting *setting_at(size_t index);

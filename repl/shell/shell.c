@@ -1,0 +1,97 @@
+#include "shell/shell.h"
+
+#include "shell/commands.h"
+#include "shell/error_output.h"
+#include "shell/launch_output.h"
+#include "shell/value_output.h"
+
+#include <stdlib.h>
+
+static const char *command_name(void *state, size_t index) {
+    (void)state;
+    return command_at(index) ? command_at(index)->name : NULL;
+}
+
+static bool run_command(void *state, Lang *lang, const char *name, Source arguments, Error *error) {
+    Shell *shell = state;
+    bool ok = call_run(shell, lang, command_find(name), arguments, error);
+    output_flush(shell->out);
+    return ok;
+}
+
+static void show(void *state, const Value *value) {
+    value_output_show(((Shell *)state)->out, value);
+}
+
+static void print(void *state, const Value *values, size_t count) {
+    value_output_print(((Shell *)state)->out, values, count);
+}
+
+static void note(void *state, const char *text) {
+    output_note(((Shell *)state)->out, "%s", text);
+}
+
+static void expected(void *state, const Error *error) {
+    error_output_expected(((Shell *)state)->out, error);
+}
+
+Shell *shell_new(const ShellOptions *options) {
+    Shell *shell = memory_alloc(sizeof *shell);
+    shell->out = output_new(options->json, !options->no_color);
+    shell->engine = engine_new();
+    engine_allow_gpu(shell->engine, "/proc/self/exe");
+    engine_settings(shell->engine)->backend = options->backend;
+    shell_watch_engine(shell, shell->engine);
+    LangHost host = {.state = shell,
+                     .command_name = command_name,
+                     .run_command = run_command,
+                     .show = show,
+                     .print = print,
+                     .note = note,
+                     .expected = expected};
+    shell->lang = lang_new(shell->engine, &host);
+    return shell;
+}
+
+void shell_free(Shell *shell) {
+    if (!shell) return;
+    if (shell->guide.free) shell->guide.free(shell->guide.state);
+    lang_free(shell->lang);
+    engine_free(shell->engine);
+    output_free(shell->out);
+    free(shell->last_file);
+    free(shell);
+}
+
+void shell_watch_engine(Shell *shell, Engine *engine) {
+    *engine_hooks(engine) = launch_output_hooks(shell->out);
+}
+
+void shell_show_warnings(Shell *shell, const char *warnings) {
+    if (!warnings || !*warnings) return;
+    if (output_is_json(shell->out))
+        output_event(shell->out, "warning", json_pack("{so}", "text", output_json_text(warnings)));
+    else
+        output_text(shell->out, STYLE_PLAIN, "%s", warnings);
+}
+
+/* At the prompt, the place of a Ctrl-C is of no interest, and the terminal has echoed "^C". */
+static void report_interrupt(Shell *shell) {
+    output_to_errors(shell->out, true);
+    output_text(shell->out, STYLE_DIM, " interrupted; the matrices are as they were before\n");
+    output_to_errors(shell->out, false);
+}
+
+int shell_report(Shell *shell, Error *error) {
+    char *warnings = registry_take_warnings(engine_registry(shell->engine));
+    shell_show_warnings(shell, warnings);
+    free(warnings);
+    ErrorKind kind = shell->wants_to_quit ? ERROR_NONE : error->kind;
+    if (kind == ERROR_INTERRUPTED && shell->is_interactive && !output_is_json(shell->out))
+        report_interrupt(shell);
+    else if (kind != ERROR_NONE)
+        output_error(shell->out, error);
+    output_flush(shell->out);
+    error_clear(error);
+    return error_exit_status(kind);
+}

@@ -12,6 +12,10 @@ bool command_history(Call *call, Error *error);
 bool command_run(Call *call, Error *error);
 bool command_quit(Call *call, Error *error);
 
+/* command_save.c */
+bool command_save(Call *call, Error *error);
+bool command_open(Call *call, Error *error);
+
 /* command_set.c */
 bool command_set(Call *call, Error *error);
 

@@ -16,6 +16,7 @@ struct Checker {
     Races *races;
     Coverage *coverage;
     Streams *streams;
+    uint64_t blocks_done;
     Report report;
 };
 
@@ -59,7 +60,9 @@ static void on_block_start(void *state, const SimBlock *block) {
 }
 
 static void on_block_end(void *state, const SimBlock *block) {
-    coverage_block_end(((Checker *)state)->coverage, block);
+    Checker *checker = state;
+    checker->blocks_done++;
+    if (checker->coverage) coverage_block_end(checker->coverage, block);
 }
 
 static void on_access(void *state, const WarpAccess *access) {
@@ -116,7 +119,10 @@ static void on_finish(void *state, bool completed) {
 
 Observer checker_observer(Checker *checker) {
     if (checker->setup.mode == CHECK_FAULTS)
-        return (Observer){.state = checker, .on_fault = on_fault, .on_finish = on_finish};
+        return (Observer){.state = checker,
+                          .on_block_end = on_block_end,
+                          .on_fault = on_fault,
+                          .on_finish = on_finish};
     return (Observer){.state = checker,
                       .on_start = on_start,
                       .on_block_start = on_block_start,
@@ -132,5 +138,8 @@ Observer checker_observer(Checker *checker) {
 }
 
 void checker_report(Checker *checker, Report *report) {
+    bool ended_early = checker->blocks_done < dim3_count(checker->subject.launch->grid);
+    for (size_t i = 0; i < checker->report.count; i++)
+        checker->report.findings[i].is_count_short |= ended_early;
     append(report, &checker->report);
 }

@@ -1,5 +1,6 @@
 /* Words each of the simulator's faults but out-of-bounds, which has bounds_advice.c. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "analysis/fault_group.h"
 #include "analysis/statement.h"
@@ -61,6 +62,8 @@ static bool accumulates(const Subject *subject, const FaultGroup *group) {
 }
 
 static const char *fix_unset(const Subject *subject, const FaultGroup *group, const char *name) {
+    if (group->has_region && group->region.type && strstr(group->region.type->name, "curand"))
+        return "Seed the state with curand_init before drawing from it.";
     if (!group->has_region || group->region.kind == REGION_LOCAL)
         return subject_format(
             subject,

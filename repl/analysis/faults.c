@@ -223,7 +223,8 @@ static void report_group(Faults *faults, size_t index, Report *report) {
     if (group->has_region) finding.spot = subject_spot(&group->region, group->offset);
     finding.explanation = subject_format(subject, "%s%s", finding.explanation, repeats);
     /* The other faults end the launch at the first warp, so their count would mislead. */
-    bool goes_on = is_access(&group->fault) || group->fault.kind == FAULT_UNINITIALIZED;
+    bool goes_on = is_access(&group->fault) || group->fault.kind == FAULT_UNINITIALIZED ||
+                   group->fault.kind == FAULT_ASSERT || group->fault.kind == FAULT_DIVISION;
     finding.count = goes_on ? threads.count : 0;
     finding.is_count_short = threads.is_short;
     thread_set_free(&threads);

@@ -22,8 +22,8 @@ typedef struct {
 
 typedef struct {
     bool is_read_only, has_flags;
-    uint32_t swap_site, signal_site; /* of a compare-and-swap, and of any other signal */
-    uint64_t sites_before;           /* those that came before a signal here, in its block */
+    uint32_t signal_site, release_site; /* of a signal, and of one that takes nothing back */
+    uint64_t sites_before;              /* those that came before a signal here, in its block */
 } RegionHabits;
 
 struct Idioms {
@@ -114,13 +114,12 @@ static void classify_observer(Idioms *idioms, const WarpAccess *access, AccessRo
     block->waited_region = access->region->id;
 }
 
-static void note_signal(Idioms *idioms, const BlockHabits *block, const WarpAccess *access) {
+static void note_signal(Idioms *idioms, const BlockHabits *block, const WarpAccess *access,
+                        AccessRole role) {
     RegionHabits *region = &idioms->regions.items[access->region->id];
     region->sites_before |= block->sites;
-    if (access->is_compare_and_swap)
-        region->swap_site = access->site;
-    else
-        region->signal_site = access->site;
+    if (!access->is_compare_and_swap) region->signal_site = access->site;
+    if (!role.observes) region->release_site = access->site;
     if (access->is_compare_and_swap && block->reads) excuse_reads(idioms, block, access);
 }
 
@@ -131,7 +130,7 @@ AccessRole idioms_classify(Idioms *idioms, const WarpAccess *access) {
     AccessRole role = {.is_read_only = idioms->regions.items[access->region->id].is_read_only};
     if (access->order != MEMORY_PLAIN) {
         if (access->kind != ACCESS_WRITE) classify_observer(idioms, access, &role);
-        if (access->kind != ACCESS_READ) note_signal(idioms, block, access);
+        if (access->kind != ACCESS_READ) note_signal(idioms, block, access, role);
     } else if (access->kind == ACCESS_READ && block->reads) {
         remember_read(block, access);
         role.starts_swap = idioms_starts_swap(idioms, access->site, access->region);
@@ -152,9 +151,9 @@ HandOff idioms_hand_off(const Idioms *idioms, const SimBlock *block, uint32_t si
     const BlockHabits *habits = &idioms->blocks.items[block->slot];
     if (habits->wait_site == 0) return (HandOff){0};
     const RegionHabits *region = &idioms->regions.items[habits->waited_region];
-    if (!region->signal_site || !(region->sites_before >> site % SITE_BITS & 1))
-        return (HandOff){0};
+    uint32_t signal_site = region->release_site ? region->release_site : region->signal_site;
+    if (!signal_site || !(region->sites_before >> site % SITE_BITS & 1)) return (HandOff){0};
     return (HandOff){.wait_site = habits->wait_site,
-                     .signal_site = region->signal_site,
-                     .is_lock = region->swap_site == habits->wait_site};
+                     .signal_site = signal_site,
+                     .has_release = region->release_site != 0};
 }

@@ -21,7 +21,7 @@ bool idioms_has_flags(const Idioms *idioms, const SimRegion *region);
 /* A lock or a hand-off that two accesses seem to rely on. */
 typedef struct {
     uint32_t wait_site, signal_site; /* 0 if there is none */
-    bool is_lock;
+    bool has_release; /* the signal is another operation than the wait, as an unlock is */
 } HandOff;
 
 /* For an access at `site` that `block` now races with. */

@@ -13,6 +13,7 @@ typedef struct {
     const char *here, *there; /* its two lines: "line 4" */
     Assignment assignment;    /* on the line that writes */
     bool has_two_writers;     /* of one element of its array, in any group */
+    bool has_rival_values;    /* and they store different values */
 } Case;
 
 /* Why the threads clash, where that is more than that neither waits; and what to do. */
@@ -79,16 +80,44 @@ static const char *address_of_target(const Case *c) {
     return *target == '*' ? target + 1 : subject_format(c->subject, "&%s", target);
 }
 
+/* For threads that clash only because the index ignores what tells them apart; else NULL. */
+static const char *fix_missing_coordinate(const Case *c) {
+    const RaceGroup *group = c->group;
+    if (!group->differs_in_x) {
+        bool is_y = subject_point(c->subject, group->at.id).y !=
+                    subject_point(c->subject, group->other.id).y;
+        const char *axis = is_y ? "y" : "z";
+        return subject_format(c->subject,
+                              "The threads differ only in %s, so the index seems to leave %s out. "
+                              "Count it in, or launch without that dimension.",
+                              axis, axis);
+    }
+    if (group->differs_in_thread || group->threads.count <= dim3_count(c->subject->launch->grid))
+        return NULL;
+    return "Every block works on the same elements. Count the block into the index: blockIdx.x * "
+           "blockDim.x + threadIdx.x.";
+}
+
 /* Each of these gives its advice, or false if the race is not of its sort. */
 
 static bool advise_same_value(const Case *c, Advice *advice) {
     if (c->group->stores_differ) return false;
-    advice->reason = "they store the same value, so the result is right";
-    advice->fix =
-        c->group->apart == APART_IN_GRID
-            ? "If one store is enough, leave it to one thread; for a flag that any thread "
-              "may raise, use atomicExch."
-            : "One store is enough: leave it to one thread, as in if (threadIdx.x == 0).";
+    advice->reason = "the values are equal, so it does no harm yet";
+    advice->fix = fix_missing_coordinate(c);
+    if (advice->fix) return true;
+    advice->fix = is_between_blocks(c)
+                      ? "If one store is enough, leave it to one thread; for a flag that any "
+                        "thread may raise, use atomicExch."
+                      : "One store is enough: leave it to one thread, as in if (threadIdx.x == 0).";
+    return true;
+}
+
+static bool advise_generator(const Case *c, Advice *advice) {
+    const DebugType *type = c->group->region.type;
+    if (!c->has_two_writers || !type || !strstr(type->name, "curand")) return false;
+    advice->reason = "drawing a number changes the generator's state, so threads that share one "
+                     "repeat each other's numbers";
+    advice->fix = "Give each thread a state of its own, indexed by its place in the whole grid.";
     return true;
 }
 
@@ -105,21 +134,21 @@ static bool advise_scope(const Case *c, Advice *advice) {
 
 static bool advise_fence(const Case *c, Advice *advice) {
     const HandOff *hand_off = &c->group->hand_off;
-    if (!hand_off->wait_site || (c->has_two_writers && !hand_off->is_lock)) return false;
-    if (!hand_off->is_lock && !is_between_blocks(c) && !manner_is_plain(c->group->at.manner) &&
-        c->group->apart == APART_IN_WARP)
-        return false;
+    if (!hand_off->wait_site || (c->has_two_writers && !hand_off->has_release)) return false;
     const char *signal = subject_line_name(c->subject, hand_off->signal_site, c->group->at.site);
     const char *fence = is_between_blocks(c) ? "__threadfence()" : "__threadfence_block()";
     advice->reason = subject_format(
         c->subject,
         "the %s on %s does not order them, since without a fence it can overtake the write",
-        hand_off->is_lock ? "unlock" : "signal", signal);
-    advice->fix = subject_format(
-        c->subject,
-        "Call %s after the write and before %s. If one thread %s for its whole block, put "
-        "__syncthreads() before that fence, and another after its wait.",
-        fence, signal, hand_off->is_lock ? "holds the lock" : "signals");
+        c->has_two_writers ? "unlock" : "signal", signal);
+    advice->fix =
+        subject_format(c->subject, "Call %s after the write and before %s.", fence, signal);
+    if (is_between_blocks(c) && (c->group->at.id.thread > 0 || c->group->other.id.thread > 0))
+        advice->fix =
+            subject_format(c->subject,
+                           "%s If one thread acts for its whole block, put __syncthreads() before "
+                           "that fence, and another after its wait.",
+                           advice->fix);
     return true;
 }
 
@@ -187,56 +216,42 @@ static bool advise_test_then_write(const Case *c, Advice *advice) {
     return true;
 }
 
-/* Whether threads that clash all have the same threadIdx, or differ only along y or z. */
-static const char *missing_coordinate(const Case *c, const RaceGroup *group) {
-    const SimLaunch *launch = c->subject->launch;
-    GridPoint a = subject_point(c->subject, group->at.id);
-    GridPoint b = subject_point(c->subject, group->other.id);
-    if (a.x == b.x) return a.y != b.y ? "y" : "z";
-    bool is_every_thread = group->threads.count > dim3_count(launch->grid);
-    return group->at.id.thread == group->other.id.thread && is_every_thread ? "blockIdx" : NULL;
-}
-
 static bool advise_update(const Case *c, Advice *advice) {
     if (race_is_two_writes(c->group) || !c->has_two_writers || !works_on_one_element(c))
         return false;
     const char *atomic = atomic_for(c);
+    bool ignores_some =
+        !subject_reads_special(c->subject, c->group->differs_in_x ? "%ctaid" : "%tid.y");
     advice->reason = "each reads the old value, changes it and writes it back, so one update can "
                      "overwrite the other";
+    advice->fix = ignores_some ? fix_missing_coordinate(c) : NULL;
+    if (advice->fix) return true;
     advice->fix = atomic ? subject_format(c->subject, "Make the update one step: %s(%s, ...).",
                                           atomic, address_of_target(c))
-                         : "Make the update one step, with an atomic or a loop on atomicCAS.";
-    if (c->group->threads.count <= dim3_count(c->subject->launch->grid)) return true;
-    advice->fix = subject_format(
-        c->subject, "%s If each thread should have an element of its own, mend the index instead.",
-        advice->fix);
+                         : "Give each element to one thread, or make the update one step with a "
+                           "loop on atomicCAS.";
+    return true;
+}
+
+static bool advise_shared_variable(const Case *c, Advice *advice) {
+    const SimRegion *region = &c->group->region;
+    if (region->kind != REGION_SHARED || c->group->size < region->size || !c->has_rival_values)
+        return false;
+    advice->reason = "a __shared__ variable is one for the whole block, and the last store wins";
+    advice->fix = "Let one thread write it, or drop __shared__ so that each thread has its own.";
     return true;
 }
 
 static bool advise_same_target(const Case *c, Advice *advice) {
     if (!race_is_two_writes(c->group) || c->group->at.site != c->group->other.site) return false;
-    const char *missing = missing_coordinate(c, c->group);
     advice->reason = "whichever comes last wins";
-    if (missing && text_equal(missing, "blockIdx"))
-        advice->fix = "Every block writes the same elements. Count the block into the index: "
-                      "blockIdx.x * blockDim.x + threadIdx.x.";
-    else if (missing)
-        advice->fix =
-            subject_format(c->subject,
-                           "The two differ only in %s, so the index seems to leave %s out. "
-                           "Count it in, or launch without that dimension.",
-                           missing, missing);
-    else if (subject_extent(c->subject).y > 1 && c->group->region.kind == REGION_BUFFER)
-        advice->fix = "Two places of the grid give one index. It should be row * cols + col, with "
-                      "the row's own length, under a guard on both row and col.";
-    else if (region_is_shared(&c->group->region) && c->group->size >= c->group->region.size)
-        advice->fix =
-            "A __shared__ variable is one for the whole block. Let one thread write it, or "
-            "drop __shared__ so that each thread has its own.";
-    else
-        advice->fix =
-            "Give each thread an element of its own, let only one thread write, or combine "
-            "the values with an atomic.";
+    advice->fix = fix_missing_coordinate(c);
+    if (advice->fix) return true;
+    advice->fix = subject_extent(c->subject).y > 1 && c->group->region.kind == REGION_BUFFER
+                      ? "Two places of the grid give one index. It should be row * cols + col, "
+                        "with the row's own length, under a guard on both row and col."
+                      : "Give each thread an element of its own, let only one thread write, or "
+                        "combine the values with an atomic.";
     return true;
 }
 
@@ -292,9 +307,9 @@ static bool advise_barrier(const Case *c, Advice *advice) {
 
 static Advice advise(const Case *c) {
     static bool (*const advisers[])(const Case *, Advice *) = {
-        advise_same_value,      advise_scope,   advise_atomic_and_plain, advise_fence,
-        advise_test_then_write, advise_update,  advise_same_target,      advise_between_blocks,
-        advise_lockstep,        advise_barrier,
+        advise_same_value,  advise_generator,       advise_scope,    advise_atomic_and_plain,
+        advise_fence,       advise_test_then_write, advise_update,   advise_shared_variable,
+        advise_same_target, advise_between_blocks,  advise_lockstep, advise_barrier,
     };
     Advice advice = {0};
     for (size_t i = 0; i < COUNT_OF(advisers) && !advisers[i](c, &advice);) i++;
@@ -328,7 +343,9 @@ static Case case_of(const Subject *subject, const RaceCluster *cluster) {
     };
     for (size_t i = 0; i < cluster->groups.count; i++) {
         const RaceGroup *each = cluster->groups.items[i];
-        c.has_two_writers |= race_is_two_writes(each) && each->region.id == group->region.id;
+        if (!race_is_two_writes(each) || each->region.id != group->region.id) continue;
+        c.has_two_writers = true;
+        c.has_rival_values |= each->stores_differ && each->at.site == each->other.site;
     }
     return c;
 }

@@ -27,6 +27,8 @@ typedef struct {
     bool is_crowded;     /* some readers were not remembered */
     bool stores_differ;  /* not all were stores of one same value */
     bool spans_barriers; /* it recurs after a barrier of the same block */
+    bool differs_in_thread,
+        differs_in_x; /* some two have another threadIdx; another x in the grid */
     Stamp first;
     HandOff hand_off; /* that its threads rely on, though it does not order them */
 } RaceGroup;

@@ -110,6 +110,9 @@ static void on_conflict(void *state, const Conflict *conflict) {
         group->apart = apart(at->id, other->id);
     }
     note_circumstances(races, group, conflict);
+    group->differs_in_thread |= earlier.id.thread != later.id.thread;
+    group->differs_in_x = group->differs_in_x || subject_point(races->subject, earlier.id).x !=
+                                                     subject_point(races->subject, later.id).x;
     thread_set_add_one(&group->threads, earlier.id);
     thread_set_add_one(&group->threads, later.id);
     if (races->setup->on_race && !is_excused(races, group))

@@ -11,8 +11,9 @@ enum { PAGE_BYTES = 4096, CELLS_PER_MANNER = 2, MAX_CELLS = CELLS_PER_MANNER * M
 /* A visit's number and a lane of it; 0 ends a list. The flags are those of a list's first cell. */
 typedef uint32_t Cell;
 #define CELL_CROWDED 0x80000000U /* an unordered access was left out of the list */
-#define CELL_SETTLED 0x40000000U /* it holds only plain reads, from two blocks: more add nothing   \
-                                  */
+#define CELL_SETTLED                                                                               \
+    0x40000000U /* it holds only plain reads, from two blocks: more add nothing                    \
+                 */
 #define CELL_FLAGS (CELL_CROWDED | CELL_SETTLED)
 #define MAX_VISITS (CELL_SETTLED / WARP_SIZE)
 

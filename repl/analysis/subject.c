@@ -94,18 +94,37 @@ FindingSide subject_side(const Subject *subject, uint32_t site, ThreadId id) {
                          .thread = dim3_unflatten(id.thread, subject->launch->block)};
 }
 
-bool subject_has_opcode(const Subject *subject, const char *opcode, const char *modifier) {
+/* Of the kernel and of every function that is no kernel. */
+static bool has_instruction(const Subject *subject, const char *opcode,
+                            bool (*matches)(const PtxInstruction *, const char *),
+                            const char *detail) {
     for (uint32_t f = 0; f < subject->module->function_count; f++) {
         const PtxFunction *function = &subject->module->functions[f];
         if (function->is_kernel && function != subject->launch->kernel) continue;
-        for (uint32_t i = 0; i < function->instruction_count; i++) {
-            const PtxInstruction *instruction = &function->instructions[i];
-            if (instruction->opcode[0] != opcode[0] || !text_equal(instruction->opcode, opcode))
-                continue;
-            if (!modifier || ptx_has_modifier(instruction, modifier)) return true;
-        }
+        for (uint32_t i = 0; i < function->instruction_count; i++)
+            if (function->instructions[i].opcode[0] == opcode[0] &&
+                text_equal(function->instructions[i].opcode, opcode) &&
+                matches(&function->instructions[i], detail))
+                return true;
     }
     return false;
+}
+
+static bool has_modifier(const PtxInstruction *instruction, const char *modifier) {
+    return !modifier || ptx_has_modifier(instruction, modifier);
+}
+
+static bool has_source(const PtxInstruction *instruction, const char *special) {
+    return instruction->operand_count == 2 && instruction->operands[1].kind == PTX_SPECIAL &&
+           text_starts_with(instruction->operands[1].name, special);
+}
+
+bool subject_has_opcode(const Subject *subject, const char *opcode, const char *modifier) {
+    return has_instruction(subject, opcode, has_modifier, modifier);
+}
+
+bool subject_reads_special(const Subject *subject, const char *special) {
+    return has_instruction(subject, "mov", has_source, special);
 }
 
 const char *subject_index(const Subject *subject, uint64_t flat, Dim3 size) {

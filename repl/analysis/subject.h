@@ -39,6 +39,9 @@ FindingSide subject_side(const Subject *subject, uint32_t site, ThreadId id);
 /* Whether any function of the module has an instruction; `modifier` may be NULL. */
 bool subject_has_opcode(const Subject *subject, const char *opcode, const char *modifier);
 
+/* Whether it reads a register whose name starts so: "%ctaid". */
+bool subject_reads_special(const Subject *subject, const char *special);
+
 /* Threads. */
 
 /* "5" or "(2, 1)", as the size has dimensions. */

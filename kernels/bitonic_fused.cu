@@ -1,74 +1,78 @@
 // The last rung of the bitonic sort. bitonic.cuh describes the network.
 //
-// fused: the four passes j = 8s, 4s, 2s and s only pair keys within groups of 16 that lie s apart.
-// A thread that holds such a group in registers runs all four for one trip through shared memory.
-// In the same way a block that holds a tile of 256 strips, s apart, runs eight passes for one trip
-// through global memory.
+// fused: the four passes j = 8s, 4s, 2s and s only pair keys within
+// groups of 16 that lie s apart. A thread that holds such a group in
+// registers runs all four for one trip through shared memory. In the
+// same way a block that holds a tile of 256 strips, s apart, runs eight
+// passes for one trip through global memory.
 #include "bitonic.cuh"
 
 constexpr int GROUP = 16; // keys a thread
 constexpr int THREADS = 256;
 constexpr int TILE = GROUP * THREADS;
-constexpr int STRIP = 16; // neighbouring keys: 128 bytes, so that accesses stay coalesced
+constexpr int STRIP = 16; // neighbouring keys: enough to coalesce
+constexpr int STRIPS = TILE / STRIP;
 
-// A block's keys in shared memory. A gap after every 16 keeps a warp's groups in different banks.
-// An index comes in two parts with no bit in common: the thread's own, and a constant.
+// A block's keys in shared memory. A gap after every 16 keeps a warp's
+// groups in different banks. An index comes in two parts with no bit in
+// common: the thread's own, and a constant.
 struct Tile {
     Key slots[TILE + TILE / 16];
-    __device__ Key &at(int base, int offset)
-    {
+    __device__ Key &at(int base, int offset) {
         return slots[base + (base >> 4) + offset + (offset >> 4)];
     }
 };
 
-// Where a thread's share of the tile lies in global memory: half from `lower` on and half from
-// `upper` on, `step` apart.
+// Where a thread's share of the tile lies in global memory: half from
+// `lower` on and half from `upper` on, `step` apart.
 struct Share {
     long lower, upper, step;
-    __device__ long index(int i) const
-    {
+    __device__ long index(int i) const {
         return (i < GROUP / 2 ? lower : upper) + i % (GROUP / 2) * step;
     }
 };
 
-// For a tile of strips `stride` apart. To open a stage, its upper half is the lower's mirror image.
-__device__ Share share_of(long tile_number, long stride, bool opens_stage)
-{
-    long offset = tile_number * STRIP & (stride - 1);
-    long first = (tile_number * STRIP - offset) * (TILE / STRIP) + offset;
-    long lower = first + threadIdx.x / STRIP * stride + threadIdx.x % STRIP;
-    long upper = (opens_stage ? lower ^ (stride - STRIP) : lower) + TILE / STRIP / 2 * stride;
-    return {lower, upper, THREADS / STRIP * stride};
+// For the tile of that number, whose strips lie `stride` apart. To open
+// a stage, its upper half is taken from the lower's mirror image.
+__device__ Share share_of(long number, long stride, bool opens_stage) {
+    long offset = number * STRIP & (stride - 1);
+    long first = (number * STRIP - offset) * STRIPS + offset;
+    long lower =
+        first + threadIdx.x / STRIP * stride + threadIdx.x % STRIP;
+    long twin = opens_stage ? lower ^ (stride - STRIP) : lower;
+    return {lower, twin + STRIPS / 2 * stride,
+            THREADS / STRIP * stride};
 }
 
-__device__ void load_tile(Tile &tile, const Key *keys, long n, Share share)
-{
+__device__ void load_tile(Tile &tile, const Key *keys, long n,
+                          Share share) {
 #pragma unroll
     for (int i = 0; i < GROUP; i++)
-        tile.at(threadIdx.x, i * THREADS) = share.index(i) < n ? keys[share.index(i)] : PADDING;
+        tile.at(threadIdx.x, i * THREADS) =
+            share.index(i) < n ? keys[share.index(i)] : PADDING;
     __syncthreads();
 }
 
-__device__ void store_tile(Tile &tile, Key *keys, long n, Share share)
-{
+__device__ void store_tile(Tile &tile, Key *keys, long n, Share share) {
 #pragma unroll
     for (int i = 0; i < GROUP; i++)
         if (share.index(i) < n)
             keys[share.index(i)] = tile.at(threadIdx.x, i * THREADS);
 }
 
-// Runs pass j on keys in registers. Unrolled, every index is a constant, as registers need.
-__device__ void run_pass(Key (&mine)[GROUP], int j, bool opens_stage)
-{
+// Runs pass j on keys in registers. Unrolled, every index is a
+// constant, as registers need.
+__device__ void run_pass(Key (&mine)[GROUP], int j, bool opens_stage) {
 #pragma unroll
     for (int i = 0; i < GROUP; i++)
         if ((i & j) == 0)
             order(mine[i], mine[opens_stage ? i ^ (2 * j - 1) : i ^ j]);
 }
 
-// Runs the tile's passes j = 8 * stride down to stride, a group a thread.
-__device__ void run_four_passes(Tile &tile, int stride, bool opens_stage)
-{
+// Runs the tile's passes j = 8 * stride down to stride, a group a
+// thread.
+__device__ void run_four_passes(Tile &tile, int stride,
+                                bool opens_stage) {
     int offset = threadIdx.x & (stride - 1);
     int lower = (threadIdx.x - offset) * GROUP + offset;
     int upper = opens_stage ? lower ^ (stride - 1) : lower;
@@ -86,8 +90,7 @@ __device__ void run_four_passes(Tile &tile, int stride, bool opens_stage)
 }
 
 // Runs stages 2 to GROUP, on 16 neighbouring keys a thread.
-__device__ void sort_groups(Tile &tile)
-{
+__device__ void sort_groups(Tile &tile) {
     Key mine[GROUP];
 #pragma unroll
     for (int i = 0; i < GROUP; i++)
@@ -103,10 +106,11 @@ __device__ void sort_groups(Tile &tile)
     __syncthreads();
 }
 
-// Runs stages 2 to TILE, which sorts each TILE neighbouring keys. Passes go four at a time, so
-// some are run twice; the second time they move nothing.
-__global__ void __launch_bounds__(THREADS) bitonic_fused_sort(Key *keys, long n)
-{
+// Runs stages 2 to TILE, which sorts each TILE neighbouring keys.
+// Passes go four at a time, so some are run twice; the second time they
+// move nothing.
+__global__ void __launch_bounds__(THREADS)
+    bitonic_fused_sort(Key *keys, long n) {
     __shared__ Tile tile;
     Share share = share_of(blockIdx.x, STRIP, false);
     load_tile(tile, keys, n, share);
@@ -123,14 +127,17 @@ __global__ void __launch_bounds__(THREADS) bitonic_fused_sort(Key *keys, long n)
     store_tile(tile, keys, n, share);
 }
 
-// Runs eight passes of stage k, from j down; or, once j is less than TILE, all that are left.
-__global__ void __launch_bounds__(THREADS) bitonic_fused_merge(Key *keys, long n, long k, long j)
-{
+// Runs eight passes of stage k, from j down; or, once j is less than
+// TILE, all that are left.
+__global__ void __launch_bounds__(THREADS)
+    bitonic_fused_merge(Key *keys, long n, long k, long j) {
     __shared__ Tile tile;
     bool opens_stage = j == k / 2, ends_stage = j < TILE;
-    // Going back the way the last launch came starts on keys that are still in the L2 cache.
-    long tile_number = ends_stage ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
-    Share share = share_of(tile_number, ends_stage ? STRIP : j / (TILE / STRIP / 2), opens_stage);
+    // Going back the way the last launch came starts on keys that are
+    // still in the L2 cache.
+    long number = ends_stage ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+    long stride = ends_stage ? STRIP : j / (STRIPS / 2);
+    Share share = share_of(number, stride, opens_stage);
     load_tile(tile, keys, n, share);
     if (opens_stage)
         run_four_passes(tile, GROUP * GROUP, true);

@@ -1,21 +1,26 @@
 // The last rung of the largest square.
 //
-// packed: keep one bit for each element, set where a square of some side s has its top-left
-// corner. For s = 1 that is the matrix itself, in a 32nd of the memory. For any d up to s, a square
-// of side s + d is four overlapping squares of side s, d apart: three shifts and three ANDs, for 64
-// elements at once. So search for the side, doubling it while squares are left, then bisecting.
+// packed: keep one bit for each element, set where a square of some
+// side s has its top-left corner. For s = 1 that is the matrix itself,
+// in a 32nd of the memory. For any d up to s, a square of side s + d is
+// four overlapping squares of side s, d apart: three shifts and three
+// ANDs, for 64 elements at once. So search for the side, doubling it
+// while squares are left, then bisecting.
 //
-// A row takes `pitch` words, and ends with at least one zero bit to keep it from the next.
+// A row takes `pitch` words, and ends with at least one zero bit to
+// keep it from the next.
 #include "maxsquare.cuh"
 
 using Word = unsigned long long;
 
 constexpr int WORDS_A_WARP = 4;
 
-// The only pass over the matrix. A ballot turns a warp's 32 elements into 32 bits.
-__global__ void maxsquare_pack(const int *m, Word *bits, int rows, int cols, int pitch)
-{
-    long row = ((long)blockIdx.z * gridDim.y + blockIdx.y) * blockDim.y + threadIdx.y;
+// The only pass over the matrix. A ballot turns a warp's 32 elements
+// into 32 bits. Needs blocks 32 threads wide: a warp for each row.
+__global__ void maxsquare_pack(const int *m, Word *bits, int rows,
+                               int cols, int pitch) {
+    long band = blockIdx.z * gridDim.y + blockIdx.y;
+    long row = band * blockDim.y + threadIdx.y;
     int first_word = blockIdx.x * WORDS_A_WARP, lane = threadIdx.x;
     if (row >= rows)
         return;
@@ -36,67 +41,72 @@ __global__ void maxsquare_pack(const int *m, Word *bits, int rows, int cols, int
         bits[row * pitch + first_word + lane] = mine;
 }
 
-// Where the search stands. It lives on the GPU, so that the host need not wait for any step.
+// Where the search stands. It lives on the GPU, so that the host need
+// not wait for any step.
 struct Search {
-    int side;    // the current bits are the corners of the squares of this side
+    int side;    // of the squares that the current bits mark
     int limit;   // no square is larger
-    int flipped; // whether the current bits are in the spare array
-    int found;   // whether this step found a square of the side that it tried
+    int flipped; // the current bits are in the spare array
+    int found;   // this step found a square of the side that it tried
 };
 
-__device__ int side_to_try(Search search)
-{
+__device__ int side_to_try(Search search) {
     return min(2 * search.side, (search.side + search.limit + 1) / 2);
 }
 
 // Where the search stands once `steps` steps are done.
-__device__ Search search_after(const Search *history, int steps, int limit)
-{
+__device__ Search search_after(const Search *history, int steps,
+                               int limit) {
     if (steps == 0)
         return {1, limit, false};
     Search last = history[steps - 1];
     if (last.found)
         return {side_to_try(last), last.limit, !last.flipped};
-    return {last.side, max(last.side, side_to_try(last) - 1), last.flipped};
+    return {last.side, max(last.side, side_to_try(last) - 1),
+            last.flipped};
 }
 
-// The words of the rows in which a square of this side can start. No others are kept up to date.
-__device__ int words_for(int side, int rows, int pitch)
-{
+// The words of the rows in which a square of this side can start. No
+// others are kept up to date.
+__device__ int words_for(int side, int rows, int pitch) {
     return (rows - side + 1) * pitch;
 }
 
 // The 64 bits that start d bits into word i.
-__device__ Word bits_at(const Word *__restrict__ bits, int words, int i, int d)
-{
+__device__ Word bits_at(const Word *__restrict__ bits, int words, int i,
+                        int d) {
     i += d >> 6;
     Word low = i < words ? bits[i] : 0;
     Word high = i + 1 < words ? bits[i + 1] : 0;
     return low >> (d & 63) | high << 1 << (63 - (d & 63));
 }
 
-// From the corners of the squares of one side, those of side + d. True if this thread found any.
-__device__ bool grow(const Word *__restrict__ from, Word *__restrict__ to, int rows, int pitch,
-                     int side, int d)
-{
+// From the corners of the squares of one side, those of side + d. True
+// if this thread found any.
+__device__ bool grow(const Word *__restrict__ from,
+                     Word *__restrict__ to, int rows, int pitch,
+                     int side, int d) {
     int words = words_for(side, rows, pitch);
+    int end = words_for(side + d, rows, pitch);
+    int first = blockIdx.x * blockDim.x + threadIdx.x;
     Word any = 0;
-    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < words_for(side + d, rows, pitch);
-         i += gridDim.x * blockDim.x) {
+    for (int i = first; i < end; i += gridDim.x * blockDim.x) {
         int below = i + d * pitch;
         Word corners = from[i];
         if (corners)
-            corners &= from[below] & bits_at(from, words, i, d) & bits_at(from, words, below, d);
+            corners &= from[below] & bits_at(from, words, i, d) &
+                       bits_at(from, words, below, d);
         to[i] = corners;
         any |= corners;
     }
     return any != 0;
 }
 
-// One step of the search. Once the side is known, the steps that are left do nothing.
-__global__ void maxsquare_grow(Word *bits, Word *spare, int rows, int pitch, Search *history,
-                               int step, int limit)
-{
+// One step of the search. Once the side is known, the steps that are
+// left do nothing.
+__global__ void maxsquare_grow(Word *bits, Word *spare, int rows,
+                               int pitch, Search *history, int step,
+                               int limit) {
     Search search = search_after(history, step, limit);
     if (blockIdx.x == 0 && threadIdx.x == 0) {
         history[step].side = search.side;
@@ -106,16 +116,18 @@ __global__ void maxsquare_grow(Word *bits, Word *spare, int rows, int pitch, Sea
     int d = side_to_try(search) - search.side;
     if (d == 0)
         return;
-    bool found = grow(search.flipped ? spare : bits, search.flipped ? bits : spare, rows, pitch,
-                      search.side, d);
+    Word *from = search.flipped ? spare : bits;
+    Word *to = search.flipped ? bits : spare;
+    bool found = grow(from, to, rows, pitch, search.side, d);
     if (__syncthreads_or(found) && threadIdx.x == 0)
         atomicOr(&history[step].found, true);
 }
 
 // The search is over, and the first bit that is left is the answer.
-__global__ void maxsquare_first(const Word *bits, const Word *spare, int rows, int cols, int pitch,
-                                const Search *history, int steps, Square *best)
-{
+__global__ void maxsquare_first(const Word *bits, const Word *spare,
+                                int rows, int cols, int pitch,
+                                const Search *history, int steps,
+                                Square *best) {
     Search search = search_after(history, steps, 1);
     const Word *corners = search.flipped ? spare : bits;
     int words = words_for(search.side, rows, pitch);
@@ -124,7 +136,8 @@ __global__ void maxsquare_first(const Word *bits, const Word *spare, int rows, i
         i += gridDim.x * blockDim.x;
     Square mine = 0;
     if (i < words) {
-        long row = i / pitch, col = i % pitch * 64 + __ffsll(corners[i]) - 1;
+        long row = i / pitch;
+        long col = i % pitch * 64 + __ffsll(corners[i]) - 1;
         mine = make_square(search.side, row * cols + col);
     }
     for (int distance = 16; distance > 0; distance /= 2)

@@ -74,7 +74,8 @@ typedef struct {
     const char *name;
     ElementType type;
     uint64_t rows, cols;
-    bool is_const; /* every parameter that it was passed for points to const */
+    bool is_const;    /* every parameter that it was passed for points to const */
+    bool was_written; /* as far as the simulator ran the launch */
 } LaunchBuffer;
 
 #define NO_BUFFER SIZE_MAX
@@ -91,7 +92,7 @@ typedef struct {
     const Kernel *kernel;
     LaunchShape shape;
     const LaunchValue *values; /* one for each of the kernel's parameters */
-    const LaunchBuffer *buffers;
+    LaunchBuffer *buffers;
     size_t buffer_count;
 
     Backend backend; /* BACKEND_SIM or BACKEND_GPU */

@@ -188,6 +188,8 @@ void simulation_describe(const Simulation *simulation, bool was_checked, LaunchR
     record->checked = !was_checked ? CHECKED_NOT : is_whole ? CHECKED_FULLY : CHECKED_PARTLY;
     record->unchecked_reason = NULL;
     record->completed = status == SIM_FINISHED;
+    for (size_t i = 0; i < record->buffer_count; i++)
+        record->buffers[i].was_written = simulation->was_written[i];
     record->error_count = record->warning_count = 0;
     for (size_t i = 0; i < report->count; i++) {
         record->error_count += report->findings[i].severity == SEVERITY_ERROR;

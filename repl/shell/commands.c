@@ -127,6 +127,17 @@ static const Command COMMANDS[] = {
      .group = GROUP_KERNELS,
      .completes = COMPLETE_KERNEL,
      .run = command_ptx},
+    {.name = "check",
+     .usage = "check",
+     .summary = "Check the last launches in full, and list the findings",
+     .details =
+         "It replays them in the simulator with no budget, also after a GPU launch or with "
+         "checks off, and leaves your matrices alone. `launches K` narrows it to an earlier one.",
+     .example = "A = iota(20); C = empty(20)\nadd_elements<<<2, 8>>>(A, A, C, 20)\ncheck",
+     .group = GROUP_INSPECT,
+     .needs = NEEDS_LAUNCH,
+     .completes = COMPLETE_NOTHING,
+     .run = command_check},
 };
 
 const Command *command_at(size_t index) {

@@ -28,6 +28,9 @@ bool command_kernels(Call *call, Error *error);
 bool command_edit(Call *call, Error *error);
 bool command_new(Call *call, Error *error);
 
+/* command_check.c */
+bool command_check(Call *call, Error *error);
+
 /* command_who.c */
 bool command_who(Call *call, Error *error);
 

@@ -31,8 +31,9 @@ static void show_fix(Output *out, const Finding *finding) {
     Text fix = {0};
     text_add(&fix, finding->fix);
     if (finding->count > 1)
-        text_printf(&fix, "%s(%" PRIu64 " threads are affected; `map` shows them.)",
-                    fix.length ? " " : "", finding->count);
+        text_printf(&fix, "%s(%s%" PRIu64 " threads are affected; `map` shows them.)",
+                    fix.length ? " " : "", finding->is_count_short ? "At least " : "",
+                    finding->count);
     if (finding->launch_count > 1)
         text_printf(&fix, "%s(It happens in %zu launches; `launches` lists them.)",
                     fix.length ? " " : "", finding->launch_count);

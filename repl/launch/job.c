@@ -134,8 +134,8 @@ static void bind_buffers(Job *job, LaunchValue *values, JobData *data, Arena *ar
         size_t buffer = 0;
         while (buffer < count && data->matrices[buffer] != matrix) buffer++;
         if (buffer == count)
-            buffers[count++] =
-                (LaunchBuffer){given->name, matrix->type, matrix->rows, matrix->cols, true};
+            buffers[count++] = (LaunchBuffer){given->name, matrix->type, matrix->rows, matrix->cols,
+                                              .is_const = true};
         data->matrices[buffer] = matrix;
         buffers[buffer].is_const &= points_to_const(parameter->type);
         job->may_write[buffer] = !buffers[buffer].is_const;

@@ -16,8 +16,9 @@ static const char USAGE[] =
     "usage: warpsh [FILE.cu...]                  open the shell, with these files loaded\n"
     "       warpsh [FILE.cu...] FILE.warp        run a script\n"
     "       warpsh [FILE.cu...] -e TEXT          run statements; piped input does the same\n"
-    "       warpsh lesson [NAME] [--auto]        take a lesson, or list them\n"
+    "       warpsh lesson [NAME [STEP]] [--auto] take a lesson, or list them\n"
     "       warpsh grade EXERCISE FILE.cu... [--csv FILE]\n"
+    "                    [--jobs N] [--time SECONDS] [--memory MB]\n"
     "\n"
     "  --backend auto|sim|gpu   where launches run; auto takes a GPU if there is one\n"
     "  --json                   write one JSON object a line, and nothing else\n"
@@ -31,7 +32,8 @@ static const struct {
     const char *name;
     Subcommand *run;
 } SUBCOMMANDS[] = {
-    {NULL, NULL},
+    {"lesson", subcommand_lesson},
+    {"grade", subcommand_grade},
 };
 
 typedef struct {
@@ -152,7 +154,7 @@ static int run(Shell *shell, const CommandLine *line) {
         return 0;
     }
     for (size_t i = 0; i < COUNT_OF(SUBCOMMANDS) && line->count; i++)
-        if (SUBCOMMANDS[i].name && text_equal(SUBCOMMANDS[i].name, line->words[0]))
+        if (text_equal(SUBCOMMANDS[i].name, line->words[0]))
             return SUBCOMMANDS[i].run(shell, line->count - 1, line->words + 1);
     return run_session(shell, line->words);
 }

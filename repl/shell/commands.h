@@ -40,3 +40,18 @@ bool command_thread(Call *call, Error *error);
 /* command_source.c */
 bool command_source(Call *call, Error *error);
 bool command_ptx(Call *call, Error *error);
+
+/* command_lesson.c */
+bool command_lesson(Call *call, Error *error);
+bool command_next(Call *call, Error *error);
+bool command_back(Call *call, Error *error);
+bool command_answer(Call *call, Error *error);
+bool command_hint(Call *call, Error *error);
+bool command_solution(Call *call, Error *error);
+Subcommand subcommand_lesson;
+
+/* command_submit.c */
+bool command_submit(Call *call, Error *error);
+
+/* subcommand_grade.c */
+Subcommand subcommand_grade;

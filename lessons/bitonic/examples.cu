@@ -1,0 +1,43 @@
+// The kernels of the lesson `bitonic`. Some are wrong on purpose.
+
+using Key = unsigned long long;
+
+__device__ int partner_of(int i, int k, int j)
+{
+    return j == k / 2 ? i ^ (k - 1) : i ^ j;
+}
+
+__device__ void order(Key &low, Key &high)
+{
+    if (low > high) {
+        Key larger = low;
+        low = high;
+        high = larger;
+    }
+}
+
+__global__ void step_unguarded(Key *keys, int k, int j)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    int partner = partner_of(i, k, j);
+    if (i < partner)
+        order(keys[i], keys[partner]);
+}
+
+__global__ void sort_at_once(Key *keys, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    for (int k = 2; k <= n; k *= 2)
+        for (int j = k / 2; j > 0; j /= 2) {
+            int partner = partner_of(i, k, j);
+            if (i < partner)
+                order(keys[i], keys[partner]);
+            __syncthreads();
+        }
+}
+
+__global__ void trade(int *x, int j)
+{
+    int mine = x[threadIdx.x];
+    x[threadIdx.x] = __shfl_xor_sync(0xffffffff, mine, j);
+}

@@ -1,0 +1,20 @@
+// Each block of 32 threads sorts its own 32 keys. Right, but it goes through shared memory.
+__global__ void sort_warp(int *keys, int n)
+{
+    __shared__ int tile[32];
+    int lane = threadIdx.x, i = blockIdx.x * 32 + lane;
+    int key = i < n ? keys[i] : INT_MAX;
+    for (int k = 2; k <= 32; k *= 2) {
+        for (int j = k / 2; j > 0; j /= 2) {
+            int distance = j == k / 2 ? k - 1 : j;
+            int partner = lane ^ distance;
+            tile[lane] = key;
+            __syncthreads();
+            int other = tile[partner];
+            __syncthreads();
+            key = lane < partner ? min(key, other) : max(key, other);
+        }
+    }
+    if (i < n)
+        keys[i] = key;
+}

@@ -1,0 +1,95 @@
+#include "lesson/stage.h"
+
+#include "lesson/narration.h"
+
+#include <string.h>
+
+void stage_say(const Stage *stage, Voice voice, const char *format, ...) {
+    Text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    stage->say(stage->state, voice, text_string(&text));
+    text_free(&text);
+}
+
+bool stage_narrate(const Stage *stage, Voice voice, const char *lead, Source prose, Error *error) {
+    Text text = {0};
+    text_add(&text, lead);
+    bool ok = narration_expand(stage->lang, prose, &text, error);
+    if (ok) stage->say(stage->state, voice, text_string(&text));
+    text_free(&text);
+    return ok;
+}
+
+/* Moves the statement's start past `command` and its blanks, if it is a use of that command. */
+static bool take_command(Source *statement, const char *command) {
+    const char *start = statement->text + statement->start;
+    if (!text_starts_with(start, command)) return false;
+    size_t blanks = strspn(start + strlen(command), " \t"), length = strlen(command) + blanks;
+    bool is_alone = statement->start + strlen(command) == statement->end;
+    if (!is_alone && (blanks == 0 || strchr("=[<+-*/", start[length]))) return false;
+    statement->start = MIN(statement->start + length, statement->end);
+    return true;
+}
+
+/* "expect race" would give the trap away, and is not what a student would type. */
+static Source without_expect(Source statement) {
+    if (!take_command(&statement, "expect")) return statement;
+    statement.start += strcspn(statement.text + statement.start, " \t\n");
+    statement.start += strspn(statement.text + statement.start, " \t");
+    return statement;
+}
+
+/* Echoes from the statement to the end of the line on which it ends, and returns that end. */
+static size_t echo(const Stage *stage, Source statement) {
+    size_t start = without_expect(statement).start;
+    size_t end = statement.end + strcspn(statement.text + statement.end, "\n");
+    stage_say(stage, VOICE_TYPED, "%.*s", (int)(end - start), statement.text + start);
+    return end;
+}
+
+/* These are slow or take the terminal, and change nothing that a later step could need. */
+static bool only_shows(Source statement) {
+    static const char *const COMMANDS[] = {"bench", "sweep", "map", "profile", "check", "edit"};
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        if (take_command(&statement, COMMANDS[i])) return true;
+    return false;
+}
+
+/* The files beside a built-in lesson are in the binary, where `load` does not look. */
+static bool load_builtin(const Stage *stage, const Script *script, Source name, Error *error) {
+    Registry *registry = engine_registry(lang_engine(stage->lang));
+    Unit *unit =
+        compile_builtin(registry_compiler(registry), script_path_beside(script, name), error);
+    if (!unit) return source_blame(name, error);
+    registry_add(registry, unit);
+    unit_release(unit);
+    return true;
+}
+
+static bool run_statements(const Stage *stage, const Script *script, Source code, RunMode mode,
+                           Error *error) {
+    size_t echoed = 0;
+    for (Source statement; lang_skip(stage->lang, &code, &statement, error);) {
+        if (statement.start == statement.end) return true;
+        if (mode == RUN_SHOWN && statement.start >= echoed) echoed = echo(stage, statement);
+        if (mode == RUN_RECALLED && only_shows(statement)) continue;
+        bool ok = script->is_builtin && take_command(&statement, "load")
+                      ? load_builtin(stage, script, statement, error)
+                      : lang_run(stage->lang, statement, error);
+        if (!ok) return false;
+    }
+    return false;
+}
+
+bool stage_run(const Stage *stage, const Script *script, Source code, RunMode mode, Error *error) {
+    EngineSettings *settings = engine_settings(lang_engine(stage->lang)), before = *settings;
+    bool is_silent = mode == RUN_RECALLED || (mode == RUN_HIDDEN && !stage->shows_hidden);
+    bool was_muted = is_silent && stage->mute(stage->state, true);
+    bool ok = run_statements(stage, script, code, mode, error);
+    if (is_silent) stage->mute(stage->state, was_muted);
+    if (!ok) *settings = before;
+    return ok;
+}

@@ -1,0 +1,17 @@
+/* The lesson that is open in a shell. It is the shell's guide: it sets the prompt, and takes Enter
+ * on an empty line for `next`. */
+#pragma once
+
+#include "lesson/player.h"
+#include "shell/shell.h"
+
+/* Takes the lesson, in place of any that is open, and plays from `step`. Unattended, it plays to
+ * the end and closes. */
+bool tutor_start(Shell *shell, Lesson *lesson, size_t step, bool is_auto, Error *error);
+
+/* Every use of the open lesson stands between these two. The first fails if none is open, or if it
+ * is the lesson's own code that asks. The second closes a lesson that is over, and returns `ok`. */
+Player *tutor_begin(Shell *shell, Error *error);
+bool tutor_end(Shell *shell, bool ok);
+
+bool tutor_next(Shell *shell, Error *error);

@@ -1,5 +1,6 @@
 /* Words an access outside its array, and guesses from the threads and indices why it happened. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "analysis/fault_group.h"
 #include "analysis/statement.h"
@@ -278,11 +279,42 @@ static const char *describe_array(const Case *c) {
     return subject_format(subject, "%s has %s", c->name, size);
 }
 
+/* "tile[3][32]" for the subscripts from `at` on, or NULL unless they lead to the faulting bytes. */
+static const char *spell_subscripts(const Case *c, const char *at) {
+    const Subject *subject = c->subject;
+    FindingSide side = subject_side(subject, 0, c->group->id);
+    ThreadPlace place = {side.thread, side.block, subject->launch->block, subject->launch->grid,
+                         subject->module};
+    const char *element = c->name;
+    uint64_t offset = 0;
+    for (const DebugType *type = c->region->type; type->kind == DEBUG_ARRAY; type = type->target) {
+        int64_t index;
+        if (!variables_subscript(subject->arena, at, c->group->variables, &place, &index))
+            return NULL;
+        element = subject_format(subject, "%s[%" PRId64 "]", element, index);
+        offset += (uint64_t)index * type->target->size;
+        at = strchr(at, ']') + 1;
+    }
+    return offset == (uint64_t)(c->index * c->unit) ? element : NULL;
+}
+
+/* An offset alone would call tile[3][32] by the name tile[4][0], so the line is asked first. */
+static const char *name_element(const Case *c) {
+    const DebugType *type = c->region->type;
+    const char *line = subject_source(c->subject, c->group->fault.site, 0);
+    bool has_rows = c->region->kind != REGION_BUFFER && *c->name && type &&
+                    type->kind == DEBUG_ARRAY && type->target->kind == DEBUG_ARRAY;
+    for (const char *at = line; has_rows && (at = strstr(at, c->name)); at++) {
+        const char *element = spell_subscripts(c, at + strlen(c->name));
+        if (element) return element;
+    }
+    return subject_element(c->subject, c->region, c->group->offset, c->group->fault.access.size);
+}
+
 static void word_outside(const Subject *subject, const FaultGroup *group, const char *who,
                          Finding *finding) {
     Case c = case_of(subject, group);
-    const char *element =
-        subject_element(subject, c.region, group->offset, group->fault.access.size);
+    const char *element = name_element(&c);
     bool straddles = group->offset >= 0 && (uint64_t)group->offset < c.region->size;
     const char *where = group->offset < 0 ? "is before the start" : "is past the end";
     finding->headline = straddles

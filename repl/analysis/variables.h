@@ -68,3 +68,7 @@ typedef struct {
  * variables as the line began. */
 LineArithmetic variables_explain(Arena *arena, const char *line, Variables before,
                                  const ThreadPlace *place);
+
+/* The value of the subscript that starts at `bracket`, if it needs only integer variables. */
+bool variables_subscript(Arena *arena, const char *bracket, Variables variables,
+                         const ThreadPlace *place, int64_t *value);

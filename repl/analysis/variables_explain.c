@@ -226,3 +226,12 @@ LineArithmetic variables_explain(Arena *arena, const char *line, Variables befor
     free(explainer.found.items);
     return result;
 }
+
+bool variables_subscript(Arena *arena, const char *bracket, Variables variables,
+                         const ThreadPlace *place, int64_t *value) {
+    Explainer explainer = {.arena = arena, .line = bracket, .place = place, .variables = variables};
+    Arithmetic arithmetic = {0};
+    bool is_known = *bracket == '[' && evaluate(&explainer, bracket + 1, "]", &arithmetic);
+    *value = arithmetic.value;
+    return is_known;
+}

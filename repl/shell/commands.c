@@ -127,7 +127,6 @@ static const Command COMMANDS[] = {
      .group = GROUP_KERNELS,
      .completes = COMPLETE_KERNEL,
      .run = command_ptx},
-<<<<<<< Updated upstream
     {.name = "check",
      .usage = "check",
      .summary = "Check the last launches in full, and list the findings",
@@ -139,7 +138,6 @@ static const Command COMMANDS[] = {
      .needs = NEEDS_LAUNCH,
      .completes = COMPLETE_NOTHING,
      .run = command_check},
-=======
 
     {.name = "lesson",
      .usage = "lesson [NAME] [STEP] [--auto]",
@@ -198,7 +196,6 @@ static const Command COMMANDS[] = {
      .group = GROUP_LESSONS,
      .completes = COMPLETE_NOTHING,
      .run = command_solution},
->>>>>>> Stashed changes
 };
 
 const Command *command_at(size_t index) {

@@ -1,0 +1,183 @@
+/* Loads and stores. Values pass through a packed buffer, lane after lane, as observers see them. */
+#include "sim/handlers.h"
+#include "sim/target.h"
+#include "sim/unset.h"
+#include "sim/warp.h"
+
+#include <string.h>
+
+enum { MAX_ACCESS_BYTES = 32 };
+
+typedef struct {
+    alignas(64) uint8_t bytes[WARP_SIZE * MAX_ACCESS_BYTES];
+} Packed;
+
+/* A constant size makes a copy one move. */
+static inline void copy_sized(void *to, const void *from, uint32_t size) {
+    switch (size) {
+    case 1: memcpy(to, from, 1); break;
+    case 2: memcpy(to, from, 2); break;
+    case 4: memcpy(to, from, 4); break;
+    case 8: memcpy(to, from, 8); break;
+    case 16: memcpy(to, from, 16); break;
+    default: memcpy(to, from, size);
+    }
+}
+
+/* Whether a slot's own layout is the packed one. */
+static bool is_packed(const SimFrame *frame, const Op *op, Slot slot) {
+    return op->elements == 1 && op->type.bits >= 32 &&
+           frame->code->widths[slot] == type_width(op->type);
+}
+
+static void gather(const LaneKit *kit, const Target *target, uint8_t *packed) {
+    size_t size = target->size, first = first_lane(target->lanes);
+    const View *view = &target->view;
+    if (target_is_one_run(target))
+        memcpy(packed + first * size, view->data + target->offsets[first],
+               lane_count(target->lanes) * size);
+    else if (size == 4)
+        kit->gather_words((uint32_t *)packed, view->data, view->stride, target->offsets);
+    else
+        FOR_EACH_LANE (lane, target->lanes)
+            copy_sized(packed + lane * size, view->data + target_position(target, lane),
+                       target->size);
+}
+
+static void unpack(SimFrame *frame, const Op *op, LaneMask lanes, const uint8_t *packed) {
+    size_t part = op->type.bits / 8U, size = part * op->elements;
+    for (unsigned i = 0; i < op->elements; i++) {
+        if (part == 4 && frame->code->widths[op->out[i]] == WIDTH_NARROW) {
+            uint32_t *out = slot_at(frame, op->out[i]);
+            FOR_EACH_LANE (lane, lanes) memcpy(&out[lane], packed + lane * size + i * part, 4);
+            continue;
+        }
+        FOR_EACH_LANE (lane, lanes) {
+            uint64_t value = 0;
+            copy_sized(&value, packed + lane * size + i * part, (uint32_t)part);
+            slot_set(frame, op->out[i], lane, type_extend(op->type, value));
+        }
+    }
+}
+
+static void load_unset(Warp *warp, const Op *op, const Target *target) {
+    uint32_t part = op->type.bits / 8U, used = op->instruction->used_bytes;
+    FOR_EACH_LANE (lane, target->lanes) {
+        for (uint32_t i = 0; i < op->elements; i++) {
+            Unset unset = unset_load(warp, site_of(warp->frame, op), &target->view, lane,
+                                     target->offsets[lane] + (uint64_t)i * part, part);
+            unset.bits = type_extend(op->type, unset.bits);
+            unset.origin.is_padding |= used && !(used >> i * part & low_bits(part));
+            unset_mark(warp->frame, op->out[i], lane, unset);
+        }
+    }
+}
+
+static void load(Warp *warp, const Op *op, Target *target) {
+    const LaneKit *kit = warp->machine->kit;
+    SimFrame *frame = warp->frame;
+    Slot out = op->out[0];
+    Packed packed;
+    target_announce(target, warp, op, NULL);
+    if (!is_packed(frame, op, out)) {
+        gather(kit, target, packed.bytes);
+        unpack(frame, op, target->lanes, packed.bytes);
+    } else if (target->lanes == frame->lanes) {
+        gather(kit, target, slot_at(frame, out));
+    } else {
+        gather(kit, target, packed.bytes);
+        kit->blend[op->width](slot_at(frame, out), packed.bytes, target->lanes);
+    }
+    if (!warp->machine->checked) return;
+    for (unsigned i = 0; i < op->elements; i++) frame->states[op->out[i]].unset &= ~target->lanes;
+    const View *view = &target->view;
+    if (view->known && !kit->all_ones(view->known, view->stride, target->offsets, target->size))
+        load_unset(warp, op, target);
+}
+
+Next access_load(Warp *warp, const Op *op, LaneMask lanes) {
+    Target target;
+    uint64_t address =
+        op->order == MEMORY_PLAIN ? 0 : slot_get(warp->frame, op->address, first_lane(lanes));
+    target_start(&target, warp, op, ACCESS_READ, lanes);
+    while (target_next(&target, warp, op)) load(warp, op, &target);
+    FOR_EACH_LANE (lane, target.failed)
+        for (unsigned i = 0; i < op->elements; i++) slot_set(warp->frame, op->out[i], lane, 0);
+    if (warp->machine->halted) return NEXT_GROUP;
+    return op->order == MEMORY_PLAIN ? NEXT_OP : warp_polled(warp, op, lanes, address);
+}
+
+static const uint8_t *pack(const SimFrame *frame, const Op *op, LaneMask lanes, uint8_t *packed) {
+    if (is_packed(frame, op, op->in[0])) return slot_at(frame, op->in[0]);
+    size_t part = op->type.bits / 8U, size = part * op->elements;
+    for (unsigned i = 0; i < op->elements; i++) {
+        FOR_EACH_LANE (lane, lanes) {
+            uint64_t value = slot_get(frame, op->in[i], lane);
+            copy_sized(packed + lane * size + i * part, &value, (uint32_t)part);
+        }
+    }
+    return packed;
+}
+
+static inline void scatter_each(const Target *target, const uint8_t *packed, size_t size) {
+    uint8_t *data = target->view.data, *known = target->view.known;
+    FOR_EACH_LANE (lane, target->lanes) {
+        uint64_t position = target_position(target, lane);
+        memcpy(data + position, packed + lane * size, size);
+        if (known) memset(known + position, 0xff, size);
+    }
+}
+
+static void scatter(const Target *target, const uint8_t *packed) {
+    if (target_is_one_run(target)) {
+        size_t first = first_lane(target->lanes),
+               length = (size_t)lane_count(target->lanes) * target->size;
+        memcpy(target->view.data + target->offsets[first], packed + first * target->size, length);
+        if (target->view.known) memset(target->view.known + target->offsets[first], 0xff, length);
+    } else if (target->size == 4) {
+        scatter_each(target, packed, 4);
+    } else if (target->size == 8) {
+        scatter_each(target, packed, 8);
+    } else {
+        scatter_each(target, packed, target->size);
+    }
+}
+
+/* Matrices and __device__ variables are outputs; other memory carries the unwritten bits on. */
+static void store_unset(Warp *warp, const Op *op, const Target *target, unsigned element) {
+    const View *view = &target->view;
+    bool is_output = view->region->buffer || !view->known;
+    uint32_t part = op->type.bits / 8U;
+    LaneMask reaching = 0;
+    FOR_EACH_LANE (lane, target->lanes & warp->frame->states[op->in[element]].unset) {
+        uint64_t offset = target->offsets[lane] + (uint64_t)element * part;
+        Unset unset = unset_of(warp, warp->frame, op->in[element], lane);
+        unset.bits &= low_bits(op->type.bits);
+        if (!unset.bits) continue;
+        if (!unset.origin.site) unset.origin.site = site_of(warp->frame, op);
+        if (!is_output)
+            unset_store(warp, view, lane, offset, part, unset);
+        else if (!unset_is_excused(&view->region->public, offset, unset))
+            reaching |= 1U << lane;
+    }
+    if (!reaching) return;
+    uint32_t lane = first_lane(reaching);
+    Origin origin = unset_of(warp, warp->frame, op->in[element], lane).origin;
+    unset_report(warp, op, reaching, origin, USE_OUTPUT, &view->region->public,
+                 target->offsets[lane] + (uint64_t)element * part);
+}
+
+Next access_store(Warp *warp, const Op *op, LaneMask lanes) {
+    Target target;
+    Packed packed;
+    const uint8_t *values = pack(warp->frame, op, lanes, packed.bytes);
+    target_start(&target, warp, op, ACCESS_WRITE, lanes);
+    while (target_next(&target, warp, op)) {
+        target_announce(&target, warp, op, values);
+        scatter(&target, values);
+        for (unsigned i = 0; i < op->elements; i++)
+            if (warp->frame->states[op->in[i]].unset & target.lanes)
+                store_unset(warp, op, &target, i);
+    }
+    return warp->machine->halted ? NEXT_GROUP : NEXT_OP;
+}

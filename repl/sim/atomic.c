@@ -1,0 +1,102 @@
+/* Atomics and fences. The lanes of one atomic take their turns in lane order. */
+#include "sim/evaluate.h"
+#include "sim/handlers.h"
+#include "sim/target.h"
+#include "sim/unset.h"
+#include "sim/warp.h"
+
+#include <string.h>
+
+static uint64_t combine_reals(const Op *op, EvaluateReal *evaluate, uint64_t old,
+                              uint64_t operand) {
+    Op real = {.type = op->type, .evaluate_real = evaluate, .flags = op->flags};
+    return real_evaluate(&(Lane){.op = &real, .a = old, .b = operand});
+}
+
+uint64_t atomic_combine(const Op *op, AtomicOperation operation, uint64_t old, uint64_t operand) {
+    old = type_extend(op->type, old);
+    operand = type_extend(op->type, operand);
+    bool is_less = op->type.kind == TYPE_SIGNED ? (int64_t)old < (int64_t)operand : old < operand;
+    bool is_real = type_is_real(op->type);
+    switch (operation) {
+    case ATOMIC_ADD: return is_real ? combine_reals(op, real_add, old, operand) : old + operand;
+    case ATOMIC_AND: return old & operand;
+    case ATOMIC_OR: return old | operand;
+    case ATOMIC_XOR: return old ^ operand;
+    case ATOMIC_MIN:
+        return is_real ? combine_reals(op, real_minimum, old, operand) : is_less ? old : operand;
+    case ATOMIC_MAX:
+        return is_real ? combine_reals(op, real_maximum, old, operand) : is_less ? operand : old;
+    case ATOMIC_INCREMENT: return is_less ? old + 1 : 0;
+    case ATOMIC_DECREMENT: return old == 0 || old > operand ? operand : old - 1;
+    default: return operand;
+    }
+}
+
+static uint64_t new_value(const SimFrame *frame, const Op *op, uint32_t lane, uint64_t old) {
+    uint64_t operand = slot_get(frame, op->in[0], lane), mask = low_bits(op->type.bits);
+    if (op->variant != ATOMIC_COMPARE_AND_SWAP)
+        return atomic_combine(op, (AtomicOperation)op->variant, old, operand) & mask;
+    return old == (operand & mask) ? slot_get(frame, op->in[1], lane) & mask : old;
+}
+
+/* An exchange does not look at what it replaces, so it passes an unwritten value on. */
+static void check_memory(Warp *warp, const Op *op, const Target *target, uint32_t lane) {
+    const View *view = &target->view;
+    uint64_t offset = target->offsets[lane];
+    Unset unset = warp->machine->checked
+                      ? unset_load(warp, site_of(warp->frame, op), view, lane, offset, target->size)
+                      : (Unset){0};
+    if (op->variant == ATOMIC_EXCHANGE)
+        unset_mark(warp->frame, op->out[0], lane, unset);
+    else if (unset.bits)
+        unset_report(warp, op, 1U << lane, unset.origin, USE_ATOMIC, &view->region->public, offset);
+    memset(view->known + offset, 0xff, target->size);
+}
+
+/* Observers see memory as it was, so the work is done, taken back, announced and done again.
+ * Returns whether memory changed. */
+static bool apply(Warp *warp, const Op *op, Target *target) {
+    uint64_t old[WARP_SIZE] = {0};
+    uint8_t values[WARP_SIZE * sizeof(uint64_t)], *data = target->view.data;
+    size_t size = target->size;
+    bool changed = false;
+    FOR_EACH_LANE (lane, target->lanes) {
+        memcpy(&old[lane], data + target->offsets[lane], size);
+        uint64_t value = new_value(warp->frame, op, lane, old[lane]);
+        changed |= value != old[lane];
+        memcpy(values + lane * size, &value, size);
+        memcpy(data + target->offsets[lane], &value, size);
+    }
+    for (uint32_t lane = WARP_SIZE; lane-- > 0;)
+        if (target->lanes >> lane & 1) memcpy(data + target->offsets[lane], &old[lane], size);
+    target_announce(target, warp, op, values);
+    FOR_EACH_LANE (lane, target->lanes) {
+        memcpy(data + target->offsets[lane], values + lane * size, size);
+        slot_set(warp->frame, op->out[0], lane, type_extend(op->type, old[lane]));
+        if (target->view.known) check_memory(warp, op, target, lane);
+    }
+    return changed;
+}
+
+Next atomic_run(Warp *warp, const Op *op, LaneMask lanes) {
+    Target target;
+    uint64_t address = slot_get(warp->frame, op->address, first_lane(lanes));
+    bool changed = false;
+    unset_use(warp, op, op->in[0], lanes, USE_ATOMIC);
+    unset_use(warp, op, op->in[1], lanes, USE_ATOMIC);
+    target_start(&target, warp, op, ACCESS_ATOMIC, lanes);
+    while (target_next(&target, warp, op)) changed |= apply(warp, op, &target);
+    FOR_EACH_LANE (lane, target.failed) slot_set(warp->frame, op->out[0], lane, 0);
+    if (warp->machine->halted) return NEXT_GROUP;
+    return changed || op->out[0] == SINK_SLOT ? NEXT_OP : warp_polled(warp, op, lanes, address);
+}
+
+Next atomic_fence(Warp *warp, const Op *op, LaneMask lanes) {
+    WarpSync fence = {.warp = &warp->public,
+                      .site = site_of(warp->frame, op),
+                      .lanes = lanes,
+                      .scope = (MemoryScope)op->scope};
+    ANNOUNCE(warp->machine, on_fence, &fence);
+    return NEXT_OP;
+}

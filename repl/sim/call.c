@@ -1,0 +1,122 @@
+/* Calls, returns and exits. */
+#include "sim/barrier.h"
+#include "sim/collective.h"
+#include "sim/frame.h"
+#include "sim/handlers.h"
+#include "sim/program.h"
+#include "sim/unset.h"
+#include "sim/warp.h"
+
+#include <string.h>
+
+static void pass_slot(Warp *warp, SimFrame *to, Slot to_slot, const SimFrame *from, Slot from_slot,
+                      LaneMask lanes) {
+    SlotWidth width = to->code->widths[to_slot];
+    if (width == from->code->widths[from_slot])
+        warp->machine->kit->blend[width](slot_at(to, to_slot), slot_at(from, from_slot), lanes);
+    else
+        FOR_EACH_LANE (lane, lanes) slot_set(to, to_slot, lane, slot_get(from, from_slot, lane));
+    to->states[to_slot].unset &= ~lanes;
+    FOR_EACH_LANE (lane, lanes & from->states[from_slot].unset)
+        unset_mark(to, to_slot, lane, unset_of(warp, from, from_slot, lane));
+}
+
+static void pass_area(Warp *warp, Region *to, Region *from, LaneMask lanes) {
+    View target = regions_view(warp, to), source = regions_view(warp, from);
+    uint64_t size = MIN(to->public.size, from->public.size);
+    FOR_EACH_LANE (lane, lanes) {
+        memcpy(target.data + lane * target.stride, source.data + lane * source.stride, size);
+        if (!target.known) continue;
+        memset(target.known + lane * target.stride, 0xff, size);
+        for (uint64_t offset = 0; offset < size; offset += 4) {
+            uint32_t part = (uint32_t)MIN(4, size - offset);
+            Unset unset = unset_load(warp, 0, &source, lane, offset, part);
+            if (unset.bits) unset_store(warp, &target, lane, offset, part, unset);
+        }
+    }
+}
+
+static void pass(Warp *warp, SimFrame *to, Parameter into, const SimFrame *from, Parameter out_of,
+                 LaneMask lanes) {
+    if (into.is_area)
+        pass_area(warp, to->regions[into.index], from->regions[out_of.index], lanes);
+    else
+        pass_slot(warp, to, into.index, from, out_of.index, lanes);
+}
+
+static bool signature_fits(const Call *call, const Code *code) {
+    if (call->argument_count != code->function->parameter_count ||
+        call->result_count > code->function->result_count)
+        return false;
+    for (uint32_t i = 0; i < call->argument_count; i++)
+        if (call->arguments[i].is_area != code->parameters[i].is_area) return false;
+    for (uint32_t i = 0; i < call->result_count; i++)
+        if (call->results[i].is_area != code->results[i].is_area) return false;
+    return !code->function->is_kernel;
+}
+
+/* The first lane's callee. Lanes that point elsewhere stay behind, to make their call later. */
+static const PtxFunction *pointed_at(Warp *warp, const Op *op) {
+    LaneMask lanes = warp->current->lanes, others = 0;
+    unset_use(warp, op, op->in[0], lanes, USE_ADDRESS);
+    uint64_t address = slot_get(warp->frame, op->in[0], first_lane(lanes));
+    FOR_EACH_LANE (lane, lanes)
+        others |= (LaneMask)(slot_get(warp->frame, op->in[0], lane) != address) << lane;
+    if (others) warp_split(warp, warp->current, others, op);
+    const PtxFunction *callee = program_function_at(warp->machine->program, address);
+    if (!callee) warp_halt_at_wild_pointer(warp, op, lanes & ~others, address);
+    return callee;
+}
+
+Next call_enter(Warp *warp, const Op *op, LaneMask lanes) {
+    const Call *call = op->call;
+    const PtxFunction *callee = call->callee ? call->callee : pointed_at(warp, op);
+    if (!callee) return NEXT_GROUP;
+    lanes &= warp->current->lanes;
+    SimFrame *caller = warp->frame;
+    if (caller->depth >= MAX_CALL_DEPTH)
+        return machine_halt(warp, (SimFault){.kind = FAULT_STACK,
+                                             .site = site_of(caller, op),
+                                             .lanes = lanes,
+                                             .stack = {caller->depth, callee->source_name}});
+    const Code *code = program_code(warp->machine->program, callee);
+    if (!signature_fits(call, code))
+        return machine_refuse(warp, op, "calls whose arguments do not fit the function");
+    SimFrame *frame = frame_enter(warp, caller, op, code, lanes);
+    if (!frame) return NEXT_GROUP;
+    for (uint32_t i = 0; i < call->argument_count; i++)
+        pass(warp, frame, code->parameters[i], caller, call->arguments[i], lanes);
+    warp->current->frame = frame;
+    warp->current->op = code->ops;
+    return NEXT_GROUP;
+}
+
+Next call_return(Warp *warp, const Op *op, LaneMask lanes) {
+    SimFrame *frame = warp->frame, *caller = frame->parent;
+    if (!caller) return call_exit(warp, op, lanes);
+    const Call *call = frame->call->call;
+    for (uint32_t i = 0; i < call->result_count; i++)
+        pass(warp, caller, call->results[i], frame, frame->code->results[i], lanes);
+    warp->current->frame = caller;
+    warp->current->op = frame->call + 1;
+    frame_leave(warp->machine, frame, lanes);
+    return NEXT_GROUP;
+}
+
+Next call_exit(Warp *warp, const Op *op, LaneMask lanes) {
+    Block *block = warp->block;
+    if (block->exited_thread == PTX_NONE) {
+        block->exited_thread = thread_number(warp, first_lane(lanes));
+        block->exit_site =
+            warp->last_branch_site ? warp->last_branch_site : site_of(warp->frame, op);
+    }
+    for (SimFrame *frame = warp->frame; frame; frame = frame->parent)
+        frame_leave(warp->machine, frame, lanes);
+    *warp->current = warp->groups[--warp->group_count];
+    warp->live &= ~lanes;
+    block->live_threads -= lane_count(lanes);
+    warp->machine->progressed = true;
+    if (warp->live) collective_resume(warp);
+    if (block->busy_barriers) barrier_resume(warp);
+    return NEXT_GROUP;
+}

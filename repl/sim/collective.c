@@ -1,0 +1,200 @@
+#include "sim/collective.h"
+
+#include "sim/handlers.h"
+#include "sim/unset.h"
+#include "sim/warp.h"
+
+static const char *const NAMES[] = {[COLLECTIVE_SYNC] = "bar",
+                                    [COLLECTIVE_SHUFFLE] = "shfl",
+                                    [COLLECTIVE_VOTE] = "vote",
+                                    [COLLECTIVE_MATCH] = "match",
+                                    [COLLECTIVE_REDUCE] = "redux"};
+
+/* The waiting lanes, and what each brings. */
+typedef struct {
+    LaneMask waiting, unset;
+    SimFrame *frames[WARP_SIZE];
+    const Op *ops[WARP_SIZE];
+    LaneMask masks[WARP_SIZE];
+    uint64_t values[WARP_SIZE];
+    Unset unsets[WARP_SIZE]; /* for the lanes in `unset` */
+} Meeting;
+
+static void gather(const Warp *warp, Meeting *meeting) {
+    meeting->waiting = meeting->unset = 0;
+    for (const Group *group = warp->groups; group < warp->groups + warp->group_count; group++) {
+        if (group->state != GROUP_AT_COLLECTIVE) continue;
+        const Op *op = group->op;
+        LaneMask unset = group->lanes & group->frame->states[op->in[0]].unset;
+        meeting->waiting |= group->lanes;
+        meeting->unset |= unset;
+        FOR_EACH_LANE (lane, group->lanes) {
+            meeting->frames[lane] = group->frame;
+            meeting->ops[lane] = op;
+            meeting->masks[lane] = (LaneMask)slot_get(group->frame, op->in[MASK_INPUT], lane);
+            meeting->values[lane] =
+                slot_get(group->frame, op->in[0], lane) ^ (op->negated_inputs & 1);
+        }
+        FOR_EACH_LANE (lane, unset)
+            meeting->unsets[lane] = unset_of(warp, group->frame, op->in[0], lane);
+    }
+}
+
+/* The lanes that wait for the same thing as `leader`. */
+static LaneMask partners(const Warp *warp, const Meeting *meeting, uint32_t leader) {
+    const Op *op = meeting->ops[leader];
+    LaneMask mask = meeting->masks[leader] & warp->live, found = 0;
+    FOR_EACH_LANE (lane, mask & meeting->waiting) {
+        const Op *other = meeting->ops[lane];
+        bool same = (meeting->masks[lane] & warp->live) == mask && other->variant == op->variant &&
+                    other->combine == op->combine;
+        found |= (LaneMask)same << lane;
+    }
+    return found;
+}
+
+static int32_t shuffle_source(const SimFrame *frame, const Op *op, int32_t lane, bool *in_range) {
+    int32_t operand = slot_get(frame, op->in[1], (uint32_t)lane) & 31;
+    uint64_t control = slot_get(frame, op->in[2], (uint32_t)lane);
+    int32_t segment = control >> 8 & 31,
+            limit = (lane & segment) | ((int32_t)(control & 31) & ~segment);
+    int32_t source = op->combine == SHUFFLE_UP          ? lane - operand
+                     : op->combine == SHUFFLE_DOWN      ? lane + operand
+                     : op->combine == SHUFFLE_BUTTERFLY ? lane ^ operand
+                                                        : (lane & segment) | (operand & ~segment);
+    *in_range = op->combine == SHUFFLE_UP ? source >= limit : source <= limit;
+    return *in_range ? source : lane;
+}
+
+/* What comes from a lane that takes no part is undefined, which is harmless until it is used. */
+static void shuffle(const Warp *warp, const Meeting *meeting, LaneMask members, uint32_t lane) {
+    SimFrame *frame = meeting->frames[lane];
+    const Op *op = meeting->ops[lane];
+    bool in_range;
+    uint32_t source = (uint32_t)shuffle_source(frame, op, (int32_t)lane, &in_range);
+    bool present = members >> source & 1;
+    slot_set(frame, op->out[0], lane, present ? meeting->values[source] : 0);
+    if (op->out[1]) slot_set(frame, op->out[1], lane, in_range);
+    if (present && (meeting->unset >> source & 1))
+        unset_mark(frame, op->out[0], lane, meeting->unsets[source]);
+    if (present || !warp->machine->checked) return;
+    Origin origin = {.kind = ORIGIN_SHUFFLE,
+                     .site = site_of(frame, op),
+                     .offset = (uint64_t)meeting->masks[lane] << 32 | 1U << source};
+    unset_mark(frame, op->out[0], lane, (Unset){UINT64_MAX, origin});
+}
+
+static LaneMask lanes_holding(const Meeting *meeting, LaneMask members, uint64_t value) {
+    LaneMask found = 0;
+    FOR_EACH_LANE (lane, members) found |= (LaneMask)(meeting->values[lane] == value) << lane;
+    return found;
+}
+
+/* The result of a vote or a reduction, which is the same for all. */
+static uint64_t common_result(const Meeting *meeting, LaneMask members, const Op *op) {
+    if (op->variant == COLLECTIVE_REDUCE) {
+        uint64_t total = meeting->values[first_lane(members)];
+        FOR_EACH_LANE (lane, members & (members - 1))
+            total = atomic_combine(op, (AtomicOperation)op->combine, total, meeting->values[lane]);
+        return total;
+    }
+    LaneMask votes = lanes_holding(meeting, members, 1);
+    switch (op->combine) {
+    case VOTE_ALL: return votes == members;
+    case VOTE_ANY: return votes != 0;
+    case VOTE_UNIFORM: return votes == 0 || votes == members;
+    default: return votes;
+    }
+}
+
+static void deliver(const Meeting *meeting, LaneMask members, uint32_t lane, uint64_t result) {
+    const Op *op = meeting->ops[lane];
+    if (op->variant == COLLECTIVE_MATCH) {
+        LaneMask same = lanes_holding(meeting, members, meeting->values[lane]);
+        result = op->combine == VOTE_ANY || same == members ? same : 0;
+        if (op->out[1]) slot_set(meeting->frames[lane], op->out[1], lane, same == members);
+    }
+    slot_set(meeting->frames[lane], op->out[0], lane, result);
+    LaneMask unset = meeting->unset & members;
+    if (!unset) return;
+    bool is_ballot = op->variant == COLLECTIVE_VOTE && op->combine == VOTE_BALLOT;
+    unset_mark(meeting->frames[lane], op->out[0], lane,
+               (Unset){is_ballot ? unset : UINT64_MAX, meeting->unsets[first_lane(unset)].origin});
+}
+
+static void complete(Warp *warp, const Meeting *meeting, LaneMask members) {
+    const Op *op = meeting->ops[first_lane(members)];
+    if (op->variant == COLLECTIVE_SYNC) {
+        WarpSync sync = {.warp = &warp->public,
+                         .site = site_of(meeting->frames[first_lane(members)], op),
+                         .lanes = members};
+        ANNOUNCE(warp->machine, on_warp_sync, &sync);
+    } else if (op->variant == COLLECTIVE_SHUFFLE) {
+        FOR_EACH_LANE (lane, members) shuffle(warp, meeting, members, lane);
+    } else {
+        uint64_t result = common_result(meeting, members, op);
+        FOR_EACH_LANE (lane, members) deliver(meeting, members, lane, result);
+    }
+}
+
+static void move_on(Warp *warp, LaneMask lanes) {
+    for (uint32_t i = 0, count = warp->group_count; i < count; i++) {
+        Group *group = &warp->groups[i];
+        if (group->lanes & ~lanes) {
+            if (group->lanes & lanes) warp_split(warp, group, group->lanes & lanes, group->op + 1);
+            continue;
+        }
+        group->state = GROUP_READY;
+        group->op++;
+    }
+}
+
+void collective_resume(Warp *warp) {
+    Meeting meeting;
+    gather(warp, &meeting);
+    LaneMask done = 0;
+    for (LaneMask left = meeting.waiting; left;) {
+        uint32_t leader = first_lane(left);
+        LaneMask members = partners(warp, &meeting, leader);
+        left &= ~(members | 1U << leader);
+        if (members != (meeting.masks[leader] & warp->live)) continue;
+        complete(warp, &meeting, members);
+        done |= members;
+    }
+    if (done) move_on(warp, done);
+}
+
+Next collective_arrive(Warp *warp, const Op *op, LaneMask lanes) {
+    unset_use(warp, op, op->in[MASK_INPUT], lanes, USE_BRANCH);
+    LaneMask omitted = 0;
+    FOR_EACH_LANE (lane, lanes)
+        omitted |= ~(LaneMask)slot_get(warp->frame, op->in[MASK_INPUT], lane) & 1U << lane;
+    if (omitted) {
+        LaneMask mask = (LaneMask)slot_get(warp->frame, op->in[MASK_INPUT], first_lane(omitted));
+        return machine_halt(warp, (SimFault){.kind = FAULT_WARP_MASK,
+                                             .site = site_of(warp->frame, op),
+                                             .lanes = omitted,
+                                             .mask = {.cause = MASK_OMITS_CALLER,
+                                                      .mask = mask,
+                                                      .operation = NAMES[op->variant]}});
+    }
+    warp->current->state = GROUP_AT_COLLECTIVE;
+    collective_resume(warp);
+    return NEXT_GROUP;
+}
+
+bool collective_report_deadlock(Warp *warp) {
+    Meeting meeting;
+    gather(warp, &meeting);
+    if (!meeting.waiting) return false;
+    uint32_t leader = first_lane(meeting.waiting);
+    LaneMask present = partners(warp, &meeting, leader), mask = meeting.masks[leader];
+    machine_halt(warp, (SimFault){.kind = FAULT_WARP_MASK,
+                                  .site = site_of(meeting.frames[leader], meeting.ops[leader]),
+                                  .lanes = present,
+                                  .mask = {.cause = MASK_NEVER_ARRIVES,
+                                           .mask = mask,
+                                           .other_lanes = mask & warp->live & ~present,
+                                           .operation = NAMES[meeting.ops[leader]->variant]}});
+    return true;
+}

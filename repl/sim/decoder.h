@@ -1,0 +1,106 @@
+/* What the decoders of all opcodes share: modifiers, operands, and the ops made so far. A decoder
+ * takes the modifiers that it understands; one left over makes the instruction a refusal, so
+ * nothing is ever ignored by accident. */
+#pragma once
+
+#include "base/memory.h"
+#include "sim/code.h"
+#include "sim/lanes.h"
+#include "sim/layout.h"
+
+typedef struct {
+    Arena *arena;
+    const PtxModule *module;
+    const PtxFunction *function;
+    const Layout *layout;
+    const LaneKit *kit;
+    LIST(Op) ops;
+    LIST(uint8_t) widths;
+    LIST(Constant) constants;
+    LIST(Area) areas;
+    uint64_t thread_bytes;
+    Slot *register_slots;
+    Slot *symbol_slots; /* for scalar parameters; NO_SLOT until used */
+    Slot carry;
+    uint32_t depot;             /* the symbol that holds the local variables, if it is split up */
+    uint32_t stack_pointers[2]; /* the registers that point to it */
+
+    const PtxInstruction *instruction;
+    uint64_t taken;      /* a bit for each modifier */
+    const char *refusal; /* why the instruction cannot run */
+} Decoder;
+
+typedef struct Opcode Opcode;
+typedef void Decode(Decoder *decoder, const Opcode *opcode);
+
+typedef enum { ANY_TYPE, INTEGERS, REALS } Domain;
+
+struct Opcode {
+    const char *name;
+    const char *modifier; /* one that the instruction must have, or NULL */
+    Domain domain;
+    Decode *decode; /* NULL for decode_compute */
+    /* The type of the result, then of each input: t the instruction's, 2 its second, w twice as
+     * wide, u .u32, p .pred, - absent, and c the carry flag. */
+    const char *operands;
+    Evaluate *evaluate;
+    EvaluateReal *evaluate_real;
+    Flow flow;
+    uint8_t data_inputs; /* for FLOW_MOVE, a bit for each */
+    uint8_t variant;
+    const char *variants; /* modifiers to choose Op.variant from */
+    Handler *run;
+    const char *feature; /* for an instruction that is refused */
+};
+
+/* NULL for an unknown instruction. */
+const Opcode *opcodes_find(const Decoder *decoder);
+
+Decode decode_compute, decode_compare, decode_convert, decode_move,
+    decode_convert_address;                                    /* decode_compute.c */
+Decode decode_load, decode_store, decode_atomic, decode_fence; /* decode_memory.c */
+Decode decode_branch, decode_branch_table, decode_call, decode_control, decode_barrier,
+    decode_collective, decode_nothing; /* decode_control.c */
+
+/* Emits a copy of a value of `type` between slots of any widths. */
+void decode_copy(Decoder *decoder, Slot to, Slot from, Type type);
+
+/* In the order of PtxSpace. */
+#define STATE_SPACES "- global shared local const param"
+
+static const Type U32_TYPE = {TYPE_UNSIGNED, 32, false};
+static const Type U64_TYPE = {TYPE_UNSIGNED, 64, false};
+static const Type PREDICATE_TYPE = {TYPE_PREDICATE, 1, false};
+
+bool decoder_has(const Decoder *decoder, const char *modifier);
+bool decoder_take(Decoder *decoder, const char *modifier);
+/* The position in a space-separated list of the first modifier that is in it, else `otherwise`. */
+int decoder_choose(Decoder *decoder, const char *choices, int otherwise);
+/* Takes the modifiers that start with any of a space-separated list. */
+void decoder_ignore(Decoder *decoder, const char *prefixes);
+Type decoder_first_type(const Decoder *decoder);
+Type decoder_take_type(Decoder *decoder); /* TYPE_NONE when there are no more */
+const char *decoder_mnemonic(const Decoder *decoder);
+void decoder_refuse(Decoder *decoder);
+
+/* A missing or malformed operand refuses the instruction, and gives a harmless slot. */
+const PtxOperand *decoder_operand(Decoder *decoder, uint32_t index);
+Slot decoder_input(Decoder *decoder, const PtxOperand *operand, Type type);
+Slot decoder_output(Decoder *decoder, const PtxOperand *operand);
+/* Sets out[0], and out[1] for `d|p`. */
+void decoder_outputs(Decoder *decoder, const PtxOperand *operand, Op *op);
+Slot decoder_new_slot(Decoder *decoder, SlotWidth width);
+Slot decoder_constant(Decoder *decoder, Constant constant);
+Slot decoder_integer(Decoder *decoder, uint64_t value, SlotWidth width);
+/* Adds the instruction's guard and place to the op. */
+void decoder_emit(Decoder *decoder, Op op);
+
+/* areas.c: the memory of a frame. */
+void areas_plan(Decoder *decoder);
+/* The address of a byte of any symbol. */
+Slot areas_address(Decoder *decoder, uint32_t symbol, int64_t offset, SlotWidth width);
+/* Whether the operand is %SP or %SPL, and the depot is split into its variables. */
+bool areas_is_stack_pointer(const Decoder *decoder, const PtxOperand *operand);
+Parameter areas_parameter(Decoder *decoder, uint32_t symbol);
+/* The position of a symbol among the kernel's parameters, or PTX_NONE. */
+uint32_t areas_kernel_parameter(const PtxFunction *function, uint32_t symbol);

@@ -1,0 +1,110 @@
+#include "sim/externs.h"
+
+#include "sim/format.h"
+#include "sim/handlers.h"
+#include "sim/unset.h"
+#include "sim/warp.h"
+
+#include <string.h>
+
+enum { MAX_MARK_ARGUMENTS = 4 };
+
+static uint64_t argument(const Warp *warp, const Op *op, unsigned position, uint32_t lane) {
+    return slot_get(warp->frame, op->call->arguments[position].index, lane);
+}
+
+static void give_result(Warp *warp, const Op *op, uint32_t lane, uint64_t value) {
+    if (op->call->result_count) slot_set(warp->frame, op->call->results[0].index, lane, value);
+}
+
+static Next run_printf(Warp *warp, const Op *op, LaneMask lanes) {
+    Text text = {0};
+    FOR_EACH_LANE (lane, lanes) {
+        text_clear(&text);
+        int count = format_print(&text, warp, op, lane, argument(warp, op, 0, lane),
+                                 argument(warp, op, 1, lane));
+        if (warp->machine->halted) break;
+        ANNOUNCE(warp->machine, on_print, text_string(&text), text.length);
+        give_result(warp, op, lane, (uint64_t)count);
+    }
+    text_free(&text);
+    /* Formatting is slow, and should count against the step limit and the budget as such. */
+    warp->steps += 64 * (uint64_t)lane_count(lanes);
+    warp->current->op++;
+    return NEXT_GROUP;
+}
+
+static Next run_assert(Warp *warp, const Op *op, LaneMask lanes) {
+    Text expression = {0};
+    format_read_string(&expression, warp, first_lane(lanes),
+                       argument(warp, op, 0, first_lane(lanes)), SIZE_MAX);
+    machine_fault(warp, (SimFault){.kind = FAULT_ASSERT,
+                                   .site = site_of(warp->frame, op),
+                                   .lanes = lanes,
+                                   .assertion = {text_string(&expression)}});
+    text_free(&expression);
+    return call_exit(warp, op, lanes);
+}
+
+static Next run_malloc(Warp *warp, const Op *op, LaneMask lanes) {
+    unset_use(warp, op, op->call->arguments[0].index, lanes, USE_ADDRESS);
+    FOR_EACH_LANE (lane, lanes)
+        give_result(warp, op, lane, regions_allocate(warp->machine, argument(warp, op, 0, lane)));
+    return NEXT_OP;
+}
+
+static Next run_free(Warp *warp, const Op *op, LaneMask lanes) {
+    unset_use(warp, op, op->call->arguments[0].index, lanes, USE_ADDRESS);
+    FOR_EACH_LANE (lane, lanes) {
+        uint64_t address = argument(warp, op, 0, lane);
+        if (address && !regions_release(warp->machine, address))
+            return warp_halt_at_wild_pointer(warp, op, 1U << lane, address);
+    }
+    return NEXT_OP;
+}
+
+static Next run_mark(Warp *warp, const Op *op, LaneMask lanes) {
+    uint64_t arguments[MAX_MARK_ARGUMENTS][WARP_SIZE] = {0};
+    uint32_t count = MIN(op->call->argument_count, MAX_MARK_ARGUMENTS);
+    for (uint32_t i = 0; i < count; i++)
+        FOR_EACH_LANE (lane, lanes) arguments[i][lane] = argument(warp, op, i, lane);
+    WarpMark mark = {.warp = &warp->public,
+                     .site = site_of(warp->frame, op),
+                     .lanes = lanes,
+                     .name = op->call->callee->name + strlen(SIM_MARK_PREFIX),
+                     .arguments = (const uint64_t(*)[WARP_SIZE])arguments,
+                     .argument_count = count};
+    ANNOUNCE(warp->machine, on_mark, &mark);
+    return NEXT_OP;
+}
+
+static const struct {
+    const char *name; /* or its start, if that ends in an underscore */
+    Handler *run;
+    uint32_t argument_count;
+} EXTERNS[] = {
+    {"vprintf", run_printf, 2}, {"__assertfail", run_assert, 1}, {"malloc", run_malloc, 1},
+    {"free", run_free, 1},      {SIM_MARK_PREFIX, run_mark, 0},
+};
+
+static bool passes_only_scalars(const Call *call) {
+    for (uint32_t i = 0; i < call->argument_count; i++)
+        if (call->arguments[i].is_area) return false;
+    return !call->result_count || !call->results[0].is_area;
+}
+
+Handler *externs_find(Arena *arena, const Call *call, const char **refusal) {
+    const char *name = call->callee->name;
+    for (size_t i = 0; i < COUNT_OF(EXTERNS); i++) {
+        bool matches = text_ends_with(EXTERNS[i].name, "_")
+                           ? text_starts_with(name, EXTERNS[i].name)
+                           : text_equal(name, EXTERNS[i].name);
+        if (matches && call->argument_count >= EXTERNS[i].argument_count &&
+            passes_only_scalars(call))
+            return EXTERNS[i].run;
+    }
+    bool launches = strstr(name, "LaunchDevice") || strstr(name, "GetParameterBuffer");
+    *refusal = launches ? "launches from inside a kernel"
+                        : arena_printf(arena, "the function %s", call->callee->source_name);
+    return NULL;
+}

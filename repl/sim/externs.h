@@ -1,0 +1,8 @@
+/* The functions that PTX declares and the driver supplies: printf, assert, malloc and free. */
+#pragma once
+
+#include "sim/code.h"
+
+/* The handler for a call of an undefined function. If there is none, sets `refusal` to what is
+ * lacking. */
+Handler *externs_find(Arena *arena, const Call *call, const char **refusal);

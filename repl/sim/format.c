@@ -1,0 +1,162 @@
+#include "sim/format.h"
+
+#include "sim/unset.h"
+#include "sim/warp.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_FIELD = 4096, MAX_STRING = 1 << 16 };
+
+typedef struct {
+    Text *out;
+    Warp *warp;
+    const Op *op;
+    uint32_t lane;
+    uint64_t start, used; /* the arguments */
+    int count;
+} Printer;
+
+/* %[flags][width][.precision][size]letter */
+typedef struct {
+    char flags[8];
+    int width, precision;
+    unsigned bits;
+    char letter;
+} Conversion;
+
+bool format_read_string(Text *out, const Warp *warp, uint32_t lane, uint64_t address,
+                        size_t limit) {
+    for (size_t i = 0; i < MIN(limit, MAX_STRING); i++) {
+        char letter;
+        bool is_known;
+        if (!regions_peek(warp, lane, address + i, &letter, 1, &is_known)) return false;
+        if (!letter) break;
+        text_append(out, &letter, 1);
+    }
+    return true;
+}
+
+/* An argument that the format asks for and the call lacks is a value that nothing wrote. */
+static uint64_t next_argument(Printer *printer, uint32_t size) {
+    Warp *warp = printer->warp;
+    uint64_t offset = (printer->used + size - 1) / size * size, address = printer->start + offset,
+             value = 0;
+    printer->used = offset + size;
+    printer->count++;
+    bool is_known = false,
+         is_there = regions_peek(warp, printer->lane, address, &value, size, &is_known);
+    if (is_known || !warp->machine->checked) return value;
+    Origin origin = {.thread = (uint16_t)thread_number(warp, printer->lane),
+                     .variable = "an argument that printf's format asks for"};
+    if (is_there) {
+        View view = regions_view(warp, regions_find(warp->machine, address));
+        Origin stored =
+            unset_load(warp, 0, &view, printer->lane, address - view.region->public.address, size)
+                .origin;
+        if (stored.site) origin = stored;
+    }
+    unset_report(warp, printer->op, 1U << printer->lane, origin, USE_PRINTF, NULL, 0);
+    return value;
+}
+
+static int read_number(Printer *printer, const char **cursor) {
+    long number = 0;
+    if (**cursor == '*') {
+        ++*cursor;
+        number = (int32_t)next_argument(printer, 4);
+    }
+    for (; **cursor >= '0' && **cursor <= '9'; ++*cursor)
+        number = MIN(labs(number) * 10 + (**cursor - '0'), MAX_FIELD);
+    return (int)MAX(-MAX_FIELD, MIN(number, MAX_FIELD));
+}
+
+static Conversion read_conversion(Printer *printer, const char **cursor) {
+    Conversion conversion = {.precision = -1, .bits = 32};
+    size_t flags = strspn(*cursor, "-+ #0");
+    memcpy(conversion.flags, *cursor, MIN(flags, sizeof conversion.flags - 1));
+    *cursor += flags;
+    conversion.width = read_number(printer, cursor);
+    if (**cursor == '.') {
+        ++*cursor;
+        conversion.precision = read_number(printer, cursor);
+    }
+    for (; **cursor && strchr("hlzjt", **cursor); ++*cursor)
+        conversion.bits = **cursor == 'h' ? MAX(conversion.bits / 2, 8) : 64;
+    conversion.letter = **cursor;
+    if (**cursor) ++*cursor;
+    return conversion;
+}
+
+static void print_padded(Printer *printer, const Conversion *conversion, const char *string) {
+    text_printf(printer->out, "%*s",
+                strchr(conversion->flags, '-') ? -abs(conversion->width) : conversion->width,
+                string);
+}
+
+static void print_string(Printer *printer, const Conversion *conversion) {
+    uint64_t address = next_argument(printer, 8);
+    Text string = {0};
+    if (!address)
+        text_add(&string, "(null)");
+    else if (!format_read_string(&string, printer->warp, printer->lane, address,
+                                 (size_t)conversion->precision))
+        warp_halt_at_wild_pointer(printer->warp, printer->op, 1U << printer->lane,
+                                  address + string.length);
+    print_padded(printer, conversion, text_string(&string));
+    text_free(&string);
+}
+
+/* The host's printf does the work, from a format made only of parts that were checked. */
+static void print_number(Printer *printer, const Conversion *conversion) {
+    bool is_real = strchr("aAeEfFgG", conversion->letter), is_pointer = conversion->letter == 'p';
+    uint64_t bits = next_argument(printer, is_real || is_pointer || conversion->bits == 64 ? 8 : 4);
+    Text format = {0};
+    text_printf(&format, "%%%s%s*.*%s%c", conversion->flags, is_pointer ? "#" : "",
+                is_real ? "" : "ll", is_pointer ? 'x' : conversion->letter);
+    if (is_real) {
+        double real;
+        memcpy(&real, &bits, sizeof real);
+        text_printf(printer->out, format.bytes, conversion->width, conversion->precision, real);
+    } else {
+        Type type = {strchr("di", conversion->letter) ? TYPE_SIGNED : TYPE_UNSIGNED,
+                     is_pointer ? 64 : (uint8_t)conversion->bits, false};
+        text_printf(printer->out, format.bytes, conversion->width, conversion->precision,
+                    (unsigned long long)type_extend(type, bits));
+    }
+    text_free(&format);
+}
+
+/* `cursor` is at a percent sign. What is no conversion is printed as it stands. */
+static const char *print_conversion(Printer *printer, const char *cursor) {
+    const char *start = cursor++;
+    Conversion conversion = read_conversion(printer, &cursor);
+    if (conversion.letter == '%')
+        text_add(printer->out, "%");
+    else if (conversion.letter == 's')
+        print_string(printer, &conversion);
+    else if (conversion.letter == 'c')
+        print_padded(printer, &conversion, (char[]){(char)next_argument(printer, 4), '\0'});
+    else if (conversion.letter && strchr("diouxXpaAeEfFgG", conversion.letter))
+        print_number(printer, &conversion);
+    else
+        text_append(printer->out, start, (size_t)(cursor - start));
+    return cursor;
+}
+
+int format_print(Text *out, Warp *warp, const Op *op, uint32_t lane, uint64_t format,
+                 uint64_t arguments) {
+    if (!format) return -1;
+    Printer printer = {.out = out, .warp = warp, .op = op, .lane = lane, .start = arguments};
+    Text pattern = {0};
+    if (!format_read_string(&pattern, warp, lane, format, SIZE_MAX))
+        warp_halt_at_wild_pointer(warp, op, 1U << lane, format + pattern.length);
+    for (const char *cursor = text_string(&pattern); *cursor;) {
+        size_t plain = strcspn(cursor, "%");
+        text_append(out, cursor, plain);
+        cursor += plain;
+        if (*cursor) cursor = print_conversion(&printer, cursor);
+    }
+    text_free(&pattern);
+    return printer.count;
+}

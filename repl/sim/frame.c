@@ -1,0 +1,130 @@
+#include "sim/frame.h"
+
+#include "sim/regions.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_FRAME_BYTES (UINT64_C(1) << 30)
+
+static uint64_t constant_value(Machine *machine, const SimFrame *frame, const Constant *constant) {
+    uint64_t bits = 0;
+    switch (constant->kind) {
+    case CONSTANT_SYMBOL: return regions_symbol_address(machine, constant->index) + constant->value;
+    case CONSTANT_AREA: return frame->regions[constant->index]->public.address + constant->value;
+    case CONSTANT_ARGUMENT:
+        memcpy(&bits,
+               (const uint8_t *)machine->launch->arguments[constant->index] + constant->value,
+               constant->type.bits / 8U);
+        return type_extend(constant->type, bits);
+    default: return constant->value;
+    }
+}
+
+static void fill(Machine *machine, SimFrame *frame) {
+    const Code *code = frame->code;
+    frame->states = ARENA_NEW(machine->arena, SlotState, code->slot_count);
+    frame->shadows =
+        machine->checked ? ARENA_NEW(machine->arena, SlotShadow *, code->slot_count) : NULL;
+    frame->regions = ARENA_NEW(machine->arena, Region *, code->area_count);
+    for (size_t i = 0; i < code->area_count; i++)
+        frame->regions[i] = regions_add_local(machine, frame, &code->areas[i]);
+    for (size_t i = 0; i < code->constant_count; i++) {
+        uint64_t value = constant_value(machine, frame, &code->constants[i]);
+        for (uint32_t lane = 0; lane < WARP_SIZE; lane++)
+            slot_set(frame, code->constants[i].slot, lane, value);
+    }
+}
+
+static SimFrame *frame_new(Machine *machine, const Code *code) {
+    uint64_t slot_bytes = code->slot_count * SLOT_BYTES,
+             memory_bytes = code->thread_bytes * WARP_SIZE;
+    uint64_t size = SLOT_BYTES + slot_bytes + memory_bytes * (machine->checked ? 2 : 1);
+    machine->frame_bytes += size;
+    uint8_t *block = machine->frame_bytes <= MAX_FRAME_BYTES ? calloc(1, size) : NULL;
+    if (!block) {
+        machine_fail(machine, ERROR_LIMIT,
+                     "the threads' local variables need more than the simulator's %d MB",
+                     (int)(MAX_FRAME_BYTES >> 20));
+        return NULL;
+    }
+    SimFrame *frame = ARENA_NEW(machine->arena, SimFrame, 1);
+    frame->code = code;
+    frame->allocation = block;
+    frame->slots = block + (SLOT_BYTES - (uintptr_t)block % SLOT_BYTES);
+    frame->memory = frame->slots + slot_bytes;
+    frame->known = machine->checked ? frame->memory + memory_bytes : NULL;
+    LIST_PUSH(machine->frames, frame);
+    fill(machine, frame);
+    return frame;
+}
+
+static SimFrame *take_spare(Warp *warp, SimFrame *parent, const Op *call, const Code *code) {
+    Machine *machine = warp->machine;
+    SimFrame *frame = machine->spare_frames[code->index];
+    if (frame)
+        machine->spare_frames[code->index] = frame->next;
+    else
+        frame = frame_new(machine, code);
+    if (!frame) return NULL;
+    frame->warp = warp;
+    frame->parent = parent;
+    frame->call = call;
+    frame->depth = parent ? parent->depth + 1 : 0;
+    frame->site = parent ? site_of(parent, call) : code->function->site;
+    frame->path =
+        parent ? hash_mix(hash_mix(parent->path, (uint64_t)(call - parent->code->ops)), code->index)
+               : 1;
+    frame->next = parent ? parent->children : NULL;
+    if (parent) parent->children = frame;
+    return frame;
+}
+
+/* Nothing in a frame is written when a call starts. */
+static void forget(SimFrame *frame, LaneMask lanes) {
+    const Code *code = frame->code;
+    if (!frame->lanes) {
+        memcpy(frame->states, code->entry_states, code->slot_count * sizeof(SlotState));
+        memset(frame->known, 0, code->thread_bytes * WARP_SIZE);
+        return;
+    }
+    for (size_t slot = 0; slot < code->slot_count; slot++) {
+        frame->states[slot].unset |= code->entry_states[slot].unset & lanes;
+        frame->states[slot].described &= ~lanes;
+    }
+    FOR_EACH_LANE (lane, lanes)
+        memset(frame->known + lane * code->thread_bytes, 0, code->thread_bytes);
+}
+
+SimFrame *frame_enter(Warp *warp, SimFrame *parent, const Op *call, const Code *code,
+                      LaneMask lanes) {
+    SimFrame *frame = parent ? parent->children : NULL;
+    while (frame && (frame->call != call || frame->code != code)) frame = frame->next;
+    if (!frame) frame = take_spare(warp, parent, call, code);
+    if (!frame) return NULL;
+    if (warp->machine->checked) forget(frame, lanes);
+    frame->lanes |= lanes;
+    return frame;
+}
+
+void frame_leave(Machine *machine, SimFrame *frame, LaneMask lanes) {
+    frame->lanes &= ~lanes;
+    if (frame->lanes) return;
+    if (frame->parent) {
+        SimFrame **link = &frame->parent->children;
+        while (*link != frame) link = &(*link)->next;
+        *link = frame->next;
+    }
+    frame->next = machine->spare_frames[frame->code->index];
+    machine->spare_frames[frame->code->index] = frame;
+}
+
+void frames_free(Machine *machine) {
+    for (size_t i = 0; i < machine->frames.count; i++) {
+        SimFrame *frame = machine->frames.items[i];
+        for (size_t slot = 0; frame->shadows && slot < frame->code->slot_count; slot++)
+            free(frame->shadows[slot]);
+        free(frame->allocation);
+    }
+    free(machine->frames.items);
+}

@@ -1,0 +1,44 @@
+/* The common instructions, for all 32 lanes at once. lanes.c is compiled once for each level of
+ * SIMD, and the best level that this processor has is chosen at run time. Each kernel is a fast
+ * path only: the opcode's own Evaluate says what it means. */
+#pragma once
+
+#include "sim/code.h"
+
+typedef struct {
+    const char *mnemonics; /* each between spaces: " add.s32 add.u32 " */
+    LaneKernel *kernel;
+} LaneKernelRow;
+
+/* Where a warp's access falls in one region. */
+typedef struct {
+    uint64_t bias; /* added to an address, gives an offset */
+    uint64_t last; /* the highest offset that fits */
+    uint32_t size;
+    LaneMask lanes;
+} LaneBounds;
+
+typedef struct {
+    const LaneKernelRow *rows;
+    size_t row_count;
+    /* Copies the lanes of `from` that are in the mask, by SlotWidth. */
+    void (*blend[3])(void *to, const void *from, LaneMask lanes);
+    /* Fills `offsets`, giving an idle lane the first active one's. False if a lane is out of
+     * bounds or misaligned. For 32-bit addresses, then for 64-bit. */
+    bool (*locate[2])(const void *addresses, const LaneBounds *bounds, uint64_t *offsets,
+                      AccessPattern *pattern);
+    /* Reads lane L's word from `memory + L * stride + offsets[L]`. */
+    void (*gather_words)(uint32_t *out, const uint8_t *memory, uint64_t stride,
+                         const uint64_t *offsets);
+    /* Whether the `size` bytes of every lane, placed likewise, have all their bits set. */
+    bool (*all_ones)(const uint8_t *memory, uint64_t stride, const uint64_t *offsets,
+                     uint32_t size);
+} LaneKit;
+
+/* The kits that this processor can run, best first; returns how many. */
+enum { MAX_LANE_KITS = 3 };
+size_t lanes_kits(const LaneKit *kits[MAX_LANE_KITS]);
+const LaneKit *lanes_best_kit(void);
+
+/* NULL if the mnemonic has no fast path. */
+LaneKernel *lanes_find_kernel(const LaneKit *kit, const char *mnemonic);

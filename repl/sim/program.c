@@ -1,0 +1,154 @@
+#include "sim/program.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "sim/space.h"
+
+#include <stdlib.h>
+
+struct SimProgram {
+    const PtxModule *module;
+    Arena *arena;
+    /* By function; filled on first use. */
+    const Code **codes;
+    const SharedPlan **plans;
+    uint64_t *addresses;
+};
+
+SimProgram *sim_program_new(const PtxModule *module) {
+    Arena *arena = arena_new();
+    SimProgram *program = ARENA_NEW(arena, SimProgram, 1);
+    *program = (SimProgram){
+        .module = module,
+        .arena = arena,
+        .codes = ARENA_NEW(arena, const Code *, module->function_count),
+        .plans = ARENA_NEW(arena, const SharedPlan *, module->function_count),
+        .addresses = ARENA_NEW(arena, uint64_t, module->function_count),
+    };
+    return program;
+}
+
+void sim_program_free(SimProgram *program) {
+    if (program) arena_free(program->arena);
+}
+
+const PtxModule *program_module(const SimProgram *program) {
+    return program->module;
+}
+
+const Code *program_code(SimProgram *program, const PtxFunction *function) {
+    const Code **code = &program->codes[function - program->module->functions];
+    if (!*code) *code = code_decode(program->arena, program->module, function);
+    return *code;
+}
+
+const PtxFunction *program_function_at(SimProgram *program, uint64_t address) {
+    for (uint32_t i = 0; i < program->module->function_count; i++) {
+        const PtxFunction *function = &program->module->functions[i];
+        if (!program->addresses[i]) program->addresses[i] = space_function_address(function);
+        if (program->addresses[i] == address && function->is_defined && !function->is_kernel)
+            return function;
+    }
+    return NULL;
+}
+
+/* Everything that a kernel names, directly or not. */
+typedef struct {
+    const PtxModule *module;
+    bool *functions, *symbols;
+    LIST(uint32_t) unvisited;
+    bool has_vector_access;
+} Reach;
+
+static void reach_function(Reach *reach, uint32_t index) {
+    if (!reach->functions[index]) LIST_PUSH(reach->unvisited, index);
+    reach->functions[index] = true;
+}
+
+static void reach_operand(Reach *reach, const PtxOperand *operand) {
+    if (operand->kind == PTX_FUNCTION) reach_function(reach, operand->index);
+    if (operand->kind == PTX_SYMBOL) reach->symbols[operand->index] = true;
+    for (uint32_t i = 0; i < operand->item_count; i++) reach_operand(reach, &operand->items[i]);
+}
+
+static bool is_vector_access(const PtxInstruction *instruction) {
+    bool is_vector = false;
+    for (uint32_t i = 0; i < instruction->modifier_count; i++) {
+        const char *modifier = instruction->modifiers[i];
+        if (text_starts_with(modifier, "param")) return false;
+        is_vector |= text_equal(modifier, "v2") || text_equal(modifier, "v4");
+    }
+    return is_vector;
+}
+
+/* A call through a pointer may go to any function. */
+static void reach_from_call(Reach *reach, const PtxInstruction *call) {
+    for (uint32_t i = 0; i < call->operand_count; i++)
+        if (call->operands[i].kind == PTX_FUNCTION) return;
+    for (uint32_t i = 0; i < reach->module->function_count; i++)
+        if (!reach->module->functions[i].is_kernel) reach_function(reach, i);
+}
+
+static void reach_all(Reach *reach) {
+    while (reach->unvisited.count) {
+        const PtxFunction *function =
+            &reach->module->functions[reach->unvisited.items[--reach->unvisited.count]];
+        for (uint32_t i = 0; i < function->instruction_count; i++) {
+            const PtxInstruction *instruction = &function->instructions[i];
+            for (uint32_t k = 0; k < instruction->operand_count; k++)
+                reach_operand(reach, &instruction->operands[k]);
+            if (text_equal(instruction->opcode, "call")) reach_from_call(reach, instruction);
+            reach->has_vector_access |= is_vector_access(instruction);
+        }
+    }
+}
+
+static uint64_t round_up(uint64_t value, uint64_t grain) {
+    return (value + grain - 1) / grain * grain;
+}
+
+static const SharedPlan *plan_shared(Arena *arena, const Reach *reach) {
+    const PtxModule *module = reach->module;
+    SharedPlan *plan = ARENA_NEW(arena, SharedPlan, 1);
+    LIST(uint32_t) symbols = {0};
+    for (int dynamic = 0; dynamic <= 1; dynamic++) {
+        plan->static_count = symbols.count;
+        for (uint32_t i = 0; i < module->symbol_count; i++)
+            if (reach->symbols[i] && module->symbols[i].space == PTX_SHARED &&
+                (module->symbols[i].size == 0) == dynamic)
+                LIST_PUSH(symbols, i);
+    }
+    uint64_t *offsets = ARENA_NEW(arena, uint64_t, symbols.count), end = 0;
+    for (size_t i = 0; i < symbols.count; i++) {
+        const PtxSymbol *symbol = &module->symbols[symbols.items[i]];
+        offsets[i] = round_up(end, symbol->size ? MAX(symbol->align, 1) : 16);
+        if (symbol->size) end = offsets[i] + MIN(symbol->size, UINT32_MAX);
+    }
+    plan->facts =
+        (SimKernelFacts){end, symbols.count > plan->static_count, reach->has_vector_access};
+    plan->symbols = arena_copy(arena, symbols.items, symbols.count * sizeof(uint32_t));
+    plan->offsets = offsets;
+    plan->count = symbols.count;
+    free(symbols.items);
+    return plan;
+}
+
+const SharedPlan *program_shared_plan(SimProgram *program, const PtxFunction *kernel) {
+    const PtxModule *module = program->module;
+    uint32_t index = (uint32_t)(kernel - module->functions);
+    if (program->plans[index]) return program->plans[index];
+    Reach reach = {.module = module,
+                   .functions = memory_alloc(module->function_count),
+                   .symbols = memory_alloc(module->symbol_count)};
+    reach_function(&reach, index);
+    reach_all(&reach);
+    program->plans[index] = plan_shared(program->arena, &reach);
+    free(reach.functions);
+    free(reach.symbols);
+    free(reach.unvisited.items);
+    return program->plans[index];
+}
+
+SimKernelFacts sim_kernel_facts(SimProgram *program, const PtxFunction *kernel) {
+    return program_shared_plan(program, kernel)->facts;
+}

@@ -1,0 +1,77 @@
+/* Which array a simulated address is in, and where that array's bytes are. This is the only place
+ * where a simulated address becomes a host pointer. */
+#pragma once
+
+#include "sim/machine.h"
+#include "sim/space.h"
+
+struct Region {
+    SimRegion public;
+    uint8_t *data, *known; /* except for shared memory */
+    uint64_t block_offset; /* of shared memory, within its block's */
+    const SimFrame *frame; /* that holds a local variable */
+    SimBuffer *buffer;
+    uint32_t stored;  /* the number of a global variable or heap block */
+    bool is_writable; /* without asking its owner first */
+    bool is_dead;
+};
+
+typedef LIST(Region *) Regions;
+
+struct AddressSpace {
+    Region *fixed[FIRST_ARGUMENT_WINDOW]; /* buffers and shared arrays, by window */
+    Regions arguments, stored, locals;
+    SimGlobals *globals, *own_globals;
+    uint64_t *symbol_addresses; /* 0 until asked for */
+    uint64_t shared_bytes;
+    uint32_t region_count;
+    LIST(uint8_t *) initial_values; /* to free */
+};
+
+/* A region as one warp sees it. Lane L's copy starts `L * stride` bytes in. */
+typedef struct {
+    Region *region;
+    uint8_t *data, *known; /* `known` is NULL when all is */
+    uint64_t stride;
+} View;
+
+/* Makes the regions that exist from the start, and announces them. May halt the machine. */
+void regions_start(Machine *machine);
+void regions_end(Machine *machine);
+
+/* Of anything but a frame's own memory. */
+uint64_t regions_symbol_address(Machine *machine, uint32_t symbol);
+Region *regions_add_local(Machine *machine, const SimFrame *frame, const Area *area);
+/* False, with the machine halted, for want of memory. */
+bool regions_make_writable(Machine *machine, Region *region);
+
+/* The device's malloc and free. */
+uint64_t regions_allocate(Machine *machine, uint64_t size);
+bool regions_release(Machine *machine, uint64_t address);
+
+Region *regions_find_elsewhere(Machine *machine, uint64_t window);
+
+/* NULL for a wild pointer. */
+static inline Region *regions_find(Machine *machine, uint64_t address) {
+    uint64_t window = address >> WINDOW_SHIFT;
+    return window < FIRST_ARGUMENT_WINDOW ? machine->space->fixed[window]
+                                          : regions_find_elsewhere(machine, window);
+}
+
+static inline bool region_is_shared(const Region *region) {
+    return region->public.kind == REGION_SHARED || region->public.kind == REGION_DYNAMIC_SHARED;
+}
+
+static inline View regions_view(const Warp *warp, Region *region) {
+    if (!region_is_shared(region))
+        return (View){region, region->data, region->known,
+                      region->frame ? region->frame->code->thread_bytes : 0};
+    uint8_t *known = warp->block->shared_known;
+    return (View){region, warp->block->shared + region->block_offset,
+                  known ? known + region->block_offset : NULL, 0};
+}
+
+/* Copies bytes as a lane would see them, without announcing it. False if they are out of bounds;
+ * else `is_known` says whether all were written. */
+bool regions_peek(const Warp *warp, uint32_t lane, uint64_t address, void *out, size_t size,
+                  bool *is_known);

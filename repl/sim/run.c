@@ -1,0 +1,222 @@
+/* Schedules a launch's blocks and warps. A block usually runs to its end before the next starts.
+ * When every live block only waits, more are started, as on a GPU with room for them. */
+#include "sim/barrier.h"
+#include "sim/collective.h"
+#include "sim/frame.h"
+#include "sim/program.h"
+#include "sim/regions.h"
+#include "sim/warp.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_LIVE_WARPS = 132 * 64, /* as many as an H100 holds */
+    RANDOM_LIVE_BLOCKS = 4,
+    RANDOM_TURN = 24,
+    RANDOM_STEPS = 1 << 18, /* after which a warp is no longer interrupted */
+};
+
+typedef struct {
+    Machine *machine;
+    LIST(Block *) live, spare;
+    uint64_t started, block_count, random;
+    uint32_t thread_count, warp_count;
+} Scheduler;
+
+static uint64_t next_random(Scheduler *scheduler) {
+    return hash_mix(hash_mix(scheduler->machine->launch->seed, 1), ++scheduler->random) >> 16;
+}
+
+/* A permutation of [0, count): one of the next power of two, repeated until it lands inside. */
+static uint64_t shuffled(uint64_t position, uint64_t count, uint64_t seed) {
+    unsigned bits = 64 - (unsigned)__builtin_clzll(count);
+    do {
+        for (uint64_t round = 1; round <= 3; round++) {
+            uint64_t key = hash_mix(hash_mix(seed, round), round);
+            position = (position * (key | 1) + (key >> 32)) & low_bits(bits);
+            position ^= position >> (bits / 2 + 1);
+        }
+    } while (position >= count);
+    return position;
+}
+
+static uint64_t in_order(const SimLaunch *launch, uint64_t position, uint64_t count,
+                         uint64_t seed) {
+    if (launch->order == ORDER_RANDOM) return shuffled(position, count, seed);
+    return launch->order == ORDER_REVERSE ? count - 1 - position : position;
+}
+
+static Block *block_new(Scheduler *scheduler) {
+    Machine *machine = scheduler->machine;
+    Block *block = ARENA_NEW(machine->arena, Block, 1);
+    block->public.slot = (uint32_t)scheduler->live.count;
+    block->public.warp_count = scheduler->warp_count;
+    block->warps = ARENA_NEW(machine->arena, Warp, scheduler->warp_count);
+    block->shared = arena_alloc(machine->arena, machine->space->shared_bytes);
+    if (machine->checked)
+        block->shared_known = arena_alloc(machine->arena, machine->space->shared_bytes);
+    return block;
+}
+
+static void reset_warps(const Scheduler *scheduler, Block *block) {
+    for (uint32_t number = 0; number < scheduler->warp_count; number++) {
+        Warp *warp = &block->warps[number];
+        memset(warp, 0, offsetof(Warp, groups));
+        warp->live =
+            (LaneMask)low_bits(MIN(WARP_SIZE, scheduler->thread_count - number * WARP_SIZE));
+        warp->public = (SimWarp){.block = &block->public, .number = number, .lanes = warp->live};
+        warp->machine = scheduler->machine;
+        warp->block = block;
+    }
+}
+
+static void start_block(Scheduler *scheduler) {
+    Machine *machine = scheduler->machine;
+    const SimLaunch *launch = machine->launch;
+    Block *block = scheduler->spare.count ? scheduler->spare.items[--scheduler->spare.count]
+                                          : block_new(scheduler);
+    block->public.number =
+        in_order(launch, scheduler->started++, scheduler->block_count, launch->seed);
+    block->public.index = dim3_unflatten(block->public.number, launch->grid);
+    block->live_threads = scheduler->thread_count;
+    block->exited_thread = PTX_NONE;
+    if (block->busy_barriers) memset(block->barriers, 0, sizeof block->barriers);
+    block->busy_barriers = 0;
+    memset(block->shared, 0, machine->space->shared_bytes);
+    if (block->shared_known) memset(block->shared_known, 0, machine->space->shared_bytes);
+    reset_warps(scheduler, block);
+    LIST_PUSH(scheduler->live, block);
+    ANNOUNCE(machine, on_block_start, &block->public);
+}
+
+static void fill_to(Scheduler *scheduler, size_t count) {
+    count = MIN(count, MAX_LIVE_WARPS / MAX(scheduler->warp_count, 2));
+    while (scheduler->live.count < count && scheduler->started < scheduler->block_count)
+        start_block(scheduler);
+}
+
+static void report_deadlock(Block *block) {
+    for (uint32_t i = 0; i < block->public.warp_count; i++)
+        if (collective_report_deadlock(&block->warps[i])) return;
+    barrier_report_deadlock(block);
+}
+
+/* Gives each warp a turn. Returns the greatest Turn among them. */
+static Turn run_warps(Scheduler *scheduler, Block *block) {
+    Machine *machine = scheduler->machine;
+    bool is_random = machine->launch->order == ORDER_RANDOM;
+    uint64_t seed = is_random ? next_random(scheduler) : 0;
+    Turn greatest = TURN_IDLE;
+    for (uint32_t i = 0; i < scheduler->warp_count && !machine->halted; i++) {
+        Warp *warp = &block->warps[in_order(machine->launch, i, scheduler->warp_count, seed)];
+        if (!warp->live) continue;
+        Turn turn = warp_run(warp, is_random && warp->steps < RANDOM_STEPS
+                                       ? 1 + next_random(scheduler) % RANDOM_TURN
+                                       : 0);
+        greatest = MAX(greatest, turn);
+    }
+    if (greatest == TURN_IDLE && !machine->halted) report_deadlock(block);
+    return greatest;
+}
+
+static void retire_finished(Scheduler *scheduler) {
+    size_t kept = 0;
+    for (size_t i = 0; i < scheduler->live.count; i++) {
+        Block *block = scheduler->live.items[i];
+        if (block->live_threads) {
+            scheduler->live.items[kept++] = block;
+            continue;
+        }
+        ANNOUNCE(scheduler->machine, on_block_end, &block->public);
+        scheduler->machine->result.blocks_done++;
+        LIST_PUSH(scheduler->spare, block);
+    }
+    scheduler->live.count = kept;
+}
+
+/* Returns whether something waited and nothing got further. */
+static bool run_round(Scheduler *scheduler) {
+    Machine *machine = scheduler->machine;
+    bool waited = false;
+    machine->progressed = false;
+    for (size_t i = 0; i < scheduler->live.count && !machine->halted; i++)
+        waited |= run_warps(scheduler, scheduler->live.items[i]) == TURN_YIELDED;
+    retire_finished(scheduler);
+    return waited && !machine->progressed;
+}
+
+/* When all wait and no block is left to start, the first warp gets half of the time. If they wait
+ * for ever it then meets the step limit soon, however many others there are. */
+static void run_blocks(Scheduler *scheduler) {
+    Machine *machine = scheduler->machine;
+    size_t usual = machine->launch->order == ORDER_RANDOM ? RANDOM_LIVE_BLOCKS : 1;
+    while (!machine->halted && machine->result.blocks_done < scheduler->block_count) {
+        fill_to(scheduler, usual);
+        uint64_t before = MAX(machine->result.instructions, machine->hold_until);
+        if (run_round(scheduler)) {
+            size_t live = scheduler->live.count;
+            fill_to(scheduler, live + 1 + live / 2);
+            uint64_t now = machine->result.instructions;
+            if (scheduler->live.count == live && now >= before)
+                machine->hold_until = now + MIN(now - before, machine->step_limit / 16);
+        }
+        if (machine->result.blocks_done < scheduler->block_count) machine_poll(machine);
+    }
+}
+
+static Machine *machine_new(SimProgram *program, const SimLaunch *launch, Error *error) {
+    Machine *machine = memory_alloc(sizeof(Machine));
+    machine->program = program;
+    machine->module = program_module(program);
+    machine->launch = launch;
+    machine->kit = lanes_best_kit();
+    machine->arena = arena_new();
+    machine->error = error;
+    machine->checked = launch->checked;
+    machine->step_limit = launch->steps ? launch->steps : SIM_DEFAULT_STEPS;
+    machine->stop_at = launch->budget ? launch->budget : UINT64_MAX;
+    machine->spare_frames = ARENA_NEW(machine->arena, SimFrame *, machine->module->function_count);
+    for (size_t i = 0; i < launch->observer_count; i++) {
+        machine->wants_steps |= launch->observers[i].on_step != NULL;
+        machine->wants_branches |= launch->observers[i].on_branch != NULL;
+        machine->wants_accesses |= launch->observers[i].on_access != NULL;
+        machine->wants_private_accesses |= launch->observers[i].on_private_access != NULL;
+    }
+    for (uint32_t thread = 0; thread < MIN(dim3_count(launch->block), MAX_BLOCK_THREADS);
+         thread++) {
+        Dim3 index = dim3_unflatten(thread, launch->block);
+        machine->thread_index[0][thread] = index.x;
+        machine->thread_index[1][thread] = index.y;
+        machine->thread_index[2][thread] = index.z;
+    }
+    return machine;
+}
+
+static void machine_free(Machine *machine) {
+    frames_free(machine);
+    regions_end(machine);
+    free(machine->origins);
+    arena_free(machine->arena);
+    free(machine);
+}
+
+SimResult sim_run(SimProgram *program, const SimLaunch *launch, Error *error) {
+    Machine *machine = machine_new(program, launch, error);
+    uint64_t threads = dim3_count(launch->block);
+    Scheduler scheduler = {.machine = machine,
+                           .block_count = dim3_count(launch->grid),
+                           .thread_count = (uint32_t)threads,
+                           .warp_count = (uint32_t)(threads + WARP_SIZE - 1) / WARP_SIZE};
+    regions_start(machine);
+    if (threads == 0 || threads > MAX_BLOCK_THREADS)
+        machine_fail(machine, ERROR_LAUNCH, "a block holds from 1 to %d threads",
+                     MAX_BLOCK_THREADS);
+    run_blocks(&scheduler);
+    ANNOUNCE(machine, on_finish, machine->result.blocks_done == scheduler.block_count);
+    SimResult result = machine->result;
+    free(scheduler.live.items);
+    free(scheduler.spare.items);
+    machine_free(machine);
+    return result;
+}

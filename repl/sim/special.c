@@ -1,0 +1,138 @@
+#include "sim/special.h"
+
+#include "base/text.h"
+#include "sim/regions.h"
+
+#include <string.h>
+
+enum {
+    PROCESSOR_COUNT = 132,
+    /* Clocks only need to advance, and soon enough that a timed wait ends within the step limit. */
+    TICKS_PER_STEP = 256,
+};
+
+typedef enum {
+    THREAD_INDEX,
+    BLOCK_SIZE,
+    BLOCK_INDEX,
+    GRID_SIZE,
+    LANE_NUMBER,
+    LANES_EQUAL,
+    LANES_BELOW,
+    LANES_UP_TO,
+    LANES_ABOVE,
+    LANES_FROM,
+    WARP_NUMBER,
+    WARP_LIMIT,
+    PROCESSOR,
+    PROCESSORS,
+    CLOCK,
+    CLOCK_HIGH,
+    DYNAMIC_SHARED,
+    ALL_SHARED,
+    GRID_WORKSPACE,
+    GRID_NUMBER,
+} Special;
+
+static const struct {
+    const char *name; /* one that ends in a dot takes x, y or z */
+    Special special;
+} SPECIALS[] = {
+    {"%tid.", THREAD_INDEX},
+    {"%ntid.", BLOCK_SIZE},
+    {"%ctaid.", BLOCK_INDEX},
+    {"%nctaid.", GRID_SIZE},
+    {"%laneid", LANE_NUMBER},
+    {"%lanemask_eq", LANES_EQUAL},
+    {"%lanemask_lt", LANES_BELOW},
+    {"%lanemask_le", LANES_UP_TO},
+    {"%lanemask_gt", LANES_ABOVE},
+    {"%lanemask_ge", LANES_FROM},
+    {"%warpid", WARP_NUMBER},
+    {"%nwarpid", WARP_LIMIT},
+    {"%smid", PROCESSOR},
+    {"%nsmid", PROCESSORS},
+    {"%clock", CLOCK},
+    {"%clock64", CLOCK},
+    {"%clock_hi", CLOCK_HIGH},
+    {"%globaltimer", CLOCK},
+    {"%globaltimer_lo", CLOCK},
+    {"%globaltimer_hi", CLOCK_HIGH},
+    {"%dynamic_smem_size", DYNAMIC_SHARED},
+    {"%total_smem_size", ALL_SHARED},
+    {"%envreg1", GRID_WORKSPACE},
+    {"%envreg2", GRID_WORKSPACE},
+    {"%gridid", GRID_NUMBER},
+};
+
+static uint32_t along(Dim3 size, unsigned axis) {
+    return axis == 0 ? size.x : axis == 1 ? size.y : size.z;
+}
+
+static uint64_t value_of(Warp *warp, const Op *op, uint32_t lane) {
+    Machine *machine = warp->machine;
+    uint64_t ticks = warp->steps * TICKS_PER_STEP + warp->slept;
+    switch ((Special)op->variant) {
+    case THREAD_INDEX: return machine->thread_index[op->combine][thread_number(warp, lane)];
+    case BLOCK_SIZE: return along(machine->launch->block, op->combine);
+    case BLOCK_INDEX: return along(warp->block->public.index, op->combine);
+    case GRID_SIZE: return along(machine->launch->grid, op->combine);
+    case LANE_NUMBER: return lane;
+    case LANES_EQUAL: return 1U << lane;
+    case LANES_BELOW: return low_bits(lane);
+    case LANES_UP_TO: return low_bits(lane + 1);
+    case LANES_ABOVE: return (uint32_t)~low_bits(lane + 1);
+    case LANES_FROM: return (uint32_t)~low_bits(lane);
+    case WARP_NUMBER: return warp->public.number;
+    case WARP_LIMIT: return 64;
+    case PROCESSOR: return warp->block->public.number % PROCESSOR_COUNT;
+    case PROCESSORS: return PROCESSOR_COUNT;
+    case CLOCK: return ticks;
+    case CLOCK_HIGH: return ticks >> 32;
+    case DYNAMIC_SHARED: return machine->launch->dynamic_shared_bytes;
+    case ALL_SHARED: return machine->space->shared_bytes;
+    case GRID_WORKSPACE: machine->asked_for_grid = true; return 0;
+    default: return 1;
+    }
+}
+
+static Next read_any(Warp *warp, const Op *op, LaneMask lanes) {
+    FOR_EACH_LANE (lane, lanes) slot_set(warp->frame, op->out[0], lane, value_of(warp, op, lane));
+    return NEXT_OP;
+}
+
+/* The indices and sizes, which every kernel reads. */
+static Next read_shape(Warp *warp, const Op *op, LaneMask lanes) {
+    uint32_t same[WARP_SIZE];
+    const uint32_t *values = &warp->machine->thread_index[op->combine][thread_number(warp, 0)];
+    if (op->variant != THREAD_INDEX) {
+        uint32_t value = (uint32_t)value_of(warp, op, 0);
+        for (uint32_t lane = 0; lane < WARP_SIZE; lane++) same[lane] = value;
+        values = same;
+    }
+    void *out = slot_at(warp->frame, op->out[0]);
+    if (lanes == warp->frame->lanes)
+        memcpy(out, values, sizeof same);
+    else
+        warp->machine->kit->blend[WIDTH_NARROW](out, values, lanes);
+    warp->frame->states[op->out[0]].unset &= ~lanes;
+    return NEXT_OP;
+}
+
+void special_decode(Decoder *decoder, const char *name, Slot out) {
+    for (size_t i = 0; i < COUNT_OF(SPECIALS); i++) {
+        if (!text_starts_with(name, SPECIALS[i].name)) continue;
+        const char *rest = name + strlen(SPECIALS[i].name);
+        bool has_axis = SPECIALS[i].special <= GRID_SIZE;
+        if (has_axis ? rest[0] < 'x' || rest[0] > 'z' || rest[1] : rest[0] != '\0') continue;
+        decoder_emit(decoder,
+                     (Op){.kind = OP_HANDLER,
+                          .run = has_axis && decoder->widths.items[out] == WIDTH_NARROW ? read_shape
+                                                                                        : read_any,
+                          .out = {out},
+                          .variant = (uint8_t)SPECIALS[i].special,
+                          .combine = has_axis ? (uint8_t)(rest[0] - 'x') : 0});
+        return;
+    }
+    decoder->refusal = arena_printf(decoder->arena, "the special register %s", name);
+}

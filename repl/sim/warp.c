@@ -1,0 +1,253 @@
+#include "sim/warp.h"
+
+#include "sim/compute.h"
+#include "sim/frame.h"
+#include "sim/program.h"
+#include "sim/unset.h"
+
+#include <string.h>
+
+enum {
+    CHECK_INTERVAL = 1 << 14, /* instructions */
+    POLLS_BEFORE_YIELD = 16,
+    HASHED_BYTES = 1 << 15,
+};
+
+void warp_split(Warp *warp, Group *group, LaneMask lanes, const Op *op) {
+    group->lanes &= ~lanes;
+    warp->groups[warp->group_count++] = (Group){.frame = group->frame, .op = op, .lanes = lanes};
+}
+
+Next warp_halt_at_wild_pointer(Warp *warp, const Op *op, LaneMask lanes, uint64_t address) {
+    int64_t offsets[WARP_SIZE];
+    for (uint32_t lane = 0; lane < WARP_SIZE; lane++) offsets[lane] = (int64_t)address;
+    return machine_halt(warp, (SimFault){.kind = FAULT_OUT_OF_BOUNDS,
+                                         .site = site_of(warp->frame, op),
+                                         .lanes = lanes,
+                                         .access = {.size = 1, .offsets = offsets}});
+}
+
+static bool may_yield(const Warp *warp) {
+    return warp->machine->result.instructions >= warp->machine->hold_until;
+}
+
+static Poll *poll_for(Warp *warp, const Op *op, uint64_t address) {
+    for (Poll *poll = warp->polls; poll < warp->polls + POLL_HISTORY; poll++)
+        if (poll->op == op && poll->address == address) return poll;
+    Poll *poll = &warp->polls[warp->next_poll++ % POLL_HISTORY];
+    *poll = (Poll){.op = op, .address = address};
+    return poll;
+}
+
+Next warp_polled(Warp *warp, const Op *op, LaneMask lanes, uint64_t address) {
+    uint64_t values = 0;
+    FOR_EACH_LANE (lane, lanes) values = values * 31 + slot_get(warp->frame, op->out[0], lane);
+    Poll *poll = poll_for(warp, op, hash_mix(address, lanes));
+    if (poll->values != values) {
+        warp->machine->progressed |= poll->repeats > 0;
+        *poll = (Poll){.op = op, .address = poll->address, .values = values};
+    }
+    if (++poll->repeats < POLLS_BEFORE_YIELD || !may_yield(warp)) return NEXT_OP;
+    poll->repeats = POLLS_BEFORE_YIELD / 2;
+    warp->last_yield = warp->steps;
+    warp->current->op = op + 1;
+    warp->current->state = GROUP_YIELDED;
+    return NEXT_GROUP;
+}
+
+/* A loop whose registers are as they were at the last check gets nowhere by itself. This catches
+ * the waits that warp_polled cannot see, such as one on a plain load. */
+static bool repeats_itself(Warp *warp) {
+    const SimFrame *frame = warp->frame;
+    uint64_t state = (uint64_t)(warp->current->op - frame->code->ops), word;
+    for (size_t at = 0; at < MIN(frame->code->slot_count * SLOT_BYTES, HASHED_BYTES);
+         at += sizeof word) {
+        memcpy(&word, frame->slots + at, sizeof word);
+        state = state * 3 + word;
+    }
+    bool repeats = state == warp->loop_state;
+    warp->loop_state = state;
+    return repeats;
+}
+
+/* Done now and then, at the head of a loop or between groups. */
+static void check_up(Warp *warp) {
+    Machine *machine = warp->machine;
+    Group *group = warp->current;
+    warp->next_check = MIN(warp->steps + CHECK_INTERVAL, machine->step_limit);
+    if (warp->steps >= machine->step_limit) {
+        bool is_waiting = warp->last_yield > machine->step_limit / 2;
+        machine_halt(warp, (SimFault){.kind = FAULT_RUNAWAY,
+                                      .site = site_of(group->frame, group->op),
+                                      .lanes = group->lanes,
+                                      .runaway = {machine->step_limit, is_waiting}});
+    }
+    machine_poll(machine);
+    if (repeats_itself(warp) && may_yield(warp)) group->state = GROUP_YIELDED;
+}
+
+/* A lane inside a call is past the call's op, and before the next one. */
+static bool is_behind(const Group *a, const Group *b) {
+    const SimFrame *x = a->frame, *y = b->frame;
+    const Op *x_op = a->op, *y_op = b->op;
+    while (x != y) {
+        if (x->depth >= y->depth) {
+            x_op = x->call;
+            x = x->parent;
+        } else {
+            y_op = y->call;
+            y = y->parent;
+        }
+    }
+    return x_op != y_op ? x_op < y_op : a->frame == x && b->frame != y;
+}
+
+static Group *furthest_behind(Warp *warp) {
+    Group *best = NULL;
+    for (Group *group = warp->groups; group < warp->groups + warp->group_count; group++) {
+        if (group->state != GROUP_READY) continue;
+        if (best && group->op == best->op && group->frame == best->frame) {
+            best->lanes |= group->lanes;
+            *group-- = warp->groups[--warp->group_count];
+        } else if (!best || is_behind(group, best)) {
+            best = group;
+        }
+    }
+    return best;
+}
+
+/* The op at which the current group would catch up with another. */
+static const Op *meeting_point(const Warp *warp) {
+    const SimFrame *frame = warp->frame;
+    const Op *point = frame->code->ops + frame->code->op_count;
+    for (const Group *group = warp->groups; group < warp->groups + warp->group_count; group++) {
+        if (group == warp->current || group->state != GROUP_READY) continue;
+        const SimFrame *other = group->frame;
+        const Op *op = group->op;
+        for (; other->depth > frame->depth; other = other->parent) op = other->call + 1;
+        if (other == frame) point = MIN(point, op);
+    }
+    return point;
+}
+
+static void announce_step(Warp *warp, const Op *op) {
+    uint64_t wanted = warp->machine->launch->steps_of_block;
+    if (!warp->machine->wants_steps ||
+        (wanted != SIM_EVERY_BLOCK && wanted != warp->block->public.number))
+        return;
+    WarpStep step = {.warp = &warp->public,
+                     .instruction = op->instruction,
+                     .site = site_of(warp->frame, op),
+                     .lanes = warp->current->lanes,
+                     .live = warp->live};
+    warp->current->op = op;
+    ANNOUNCE(warp->machine, on_step, &step);
+}
+
+static void announce_branch(Warp *warp, const Op *op, LaneMask taken) {
+    WarpBranch branch = {.warp = &warp->public,
+                         .site = site_of(warp->frame, op),
+                         .lanes = warp->current->lanes,
+                         .taken = taken};
+    warp->current->op = op;
+    ANNOUNCE(warp->machine, on_branch, &branch);
+}
+
+/* The interpreter's loop: runs the current group until it parts, catches up, or is moved. It is
+ * compiled once for each way of calling it, so that the common ones test neither flag. */
+static inline __attribute__((always_inline)) void run_group(Warp *warp, bool checked, bool watched,
+                                                            uint64_t turn_end) {
+    Group *group = warp->current;
+    SimFrame *frame = group->frame;
+    const LaneKit *kit = warp->machine->kit;
+    const LaneMask together = group->lanes;
+    const Op *op = group->op, *stop = meeting_point(warp);
+    uint64_t steps = warp->steps;
+    do {
+        if (watched && !op->continues) announce_step(warp, op);
+        steps++;
+        LaneMask lanes = together;
+        if (op->guard) {
+            if (checked) unset_use(warp, op, op->guard, lanes, USE_BRANCH);
+            lanes &= slot_mask(frame, op->guard) ^ op->guard_flip;
+            if (op->kind == OP_BRANCH && warp->machine->wants_branches)
+                announce_branch(warp, op, lanes);
+            if (op->kind == OP_BRANCH) warp->last_branch_site = op->site;
+        }
+        if (!lanes) {
+            op++;
+        } else if (op->kind == OP_KERNEL &&
+                   !(checked && (compute_unset_inputs(frame, op) & lanes))) {
+            compute_kernel(kit, frame, op, lanes);
+            if (checked) frame->states[op->out[0]].unset &= ~lanes;
+            op++;
+        } else if (op->kind == OP_BRANCH) {
+            if (lanes != together) warp_split(warp, group, together & ~lanes, op + 1);
+            bool is_loop = op->target <= op;
+            op = op->target;
+            if (lanes != together || (is_loop && steps >= warp->next_check)) break;
+        } else {
+            bool parts = op->kind == OP_CONTROL && lanes != together;
+            if (parts) warp_split(warp, group, together & ~lanes, op + 1);
+            group->op = op;
+            warp->steps = steps;
+            if (op->run(warp, op, lanes) == NEXT_GROUP) return;
+            op++;
+            if (parts) break;
+        }
+    } while (op < stop && !(watched && steps >= turn_end));
+    group->op = op;
+    warp->steps = steps;
+}
+
+static void run_current(Warp *warp, uint64_t turn_end) {
+    Machine *machine = warp->machine;
+    uint64_t before = warp->steps;
+    if (machine->wants_steps || turn_end != UINT64_MAX)
+        run_group(warp, machine->checked, true, turn_end);
+    else if (machine->checked)
+        run_group(warp, true, false, turn_end);
+    else
+        run_group(warp, false, false, turn_end);
+    machine->result.instructions += warp->steps - before;
+}
+
+static bool start(Warp *warp) {
+    Machine *machine = warp->machine;
+    const Code *code = program_code(machine->program, machine->launch->kernel);
+    SimFrame *frame = frame_enter(warp, NULL, NULL, code, warp->live);
+    if (!frame) return false;
+    warp->groups[0] = (Group){.frame = frame, .op = code->ops, .lanes = warp->live};
+    warp->group_count = 1;
+    warp->next_check = MIN(CHECK_INTERVAL, machine->step_limit);
+    return warp->started = true;
+}
+
+static bool wake_yielded(Warp *warp) {
+    bool any = false;
+    for (Group *group = warp->groups; group < warp->groups + warp->group_count; group++) {
+        if (group->state != GROUP_YIELDED) continue;
+        group->state = GROUP_READY;
+        any = true;
+    }
+    return any;
+}
+
+Turn warp_run(Warp *warp, uint64_t length) {
+    if (!warp->started && !start(warp)) return TURN_IDLE;
+    uint64_t before = warp->steps, turn_end = length ? before + length : UINT64_MAX;
+    warp->turn_is_over = false;
+    while (!warp->turn_is_over && !warp->machine->halted && warp->steps < turn_end) {
+        warp->current = furthest_behind(warp);
+        if (!warp->current)
+            return wake_yielded(warp)     ? TURN_YIELDED
+                   : warp->steps > before ? TURN_TAKEN
+                                          : TURN_IDLE;
+        warp->frame = warp->current->frame;
+        if (warp->steps >= warp->next_check)
+            check_up(warp);
+        else
+            run_current(warp, turn_end);
+    }
+    return TURN_TAKEN;
+}

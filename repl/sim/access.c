@@ -19,7 +19,6 @@ static inline void copy_sized(void *to, const void *from, uint32_t size) {
     case 2: memcpy(to, from, 2); break;
     case 4: memcpy(to, from, 4); break;
     case 8: memcpy(to, from, 8); break;
-    case 16: memcpy(to, from, 16); break;
     default: memcpy(to, from, size);
     }
 }

@@ -68,6 +68,15 @@ bool text_ends_with(const char *string, const char *suffix) {
     return whole >= tail && text_equal(string + whole - tail, suffix);
 }
 
+bool text_has_word(const char *words, const char *word) {
+    while (*words) {
+        size_t length = strcspn(words, " ");
+        if (length == strlen(word) && text_starts_with(words, word)) return true;
+        words += length + (words[length] != '\0');
+    }
+    return false;
+}
+
 const char *text_plural(unsigned long long count) {
     return count == 1 ? "" : "s";
 }

@@ -23,6 +23,8 @@ void text_free(Text *text); /* leaves it empty */
 bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *string, const char *prefix);
 bool text_ends_with(const char *string, const char *suffix);
+/* Whether `word` is one of `words`, which have a blank between them. */
+bool text_has_word(const char *words, const char *word);
 
 /* "" for one, else "s". */
 const char *text_plural(unsigned long long count);

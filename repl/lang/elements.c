@@ -75,7 +75,7 @@ static bool is_one_cell(const Subscripts *all) {
 
 static bool require_matrix(Lang *lang, const Node *index, const Value *value, Error *error) {
     if (value->kind == VALUE_MATRIX) return fetch(lang, value, error);
-    value_refuse(value, "what is indexed", "a matrix", error);
+    value_refuse(value, "what stands before `[`", "a matrix", error);
     if (index->left->kind == NODE_INDEX) error_hint(error, "write `A[r, c]`, not `A[r][c]`");
     return node_blame(lang, index->left, error);
 }

@@ -108,7 +108,7 @@ static bool check_count(const Function *function, size_t count, Error *error) {
     const char *head = function->source.text + def->start + strlen("def ");
     size_t length = def->body->start - def->start - strlen("def ");
     while (length && strchr(" \t\n", head[length - 1])) length--;
-    return error_hint(error, "it is `%.*s`", (int)length, head);
+    return error_hint(error, "usage: `%.*s`", (int)length, head);
 }
 
 /* A default is evaluated in the callee's scope, so it may use the parameters before it. */

@@ -10,7 +10,7 @@ bool refuse_argument_count(const char *name, size_t least, size_t most, size_t c
 }
 
 static bool hint_usage(const Native *native, Error *error) {
-    return error_hint(error, "it is `%s`", native->usage);
+    return error_hint(error, "usage: `%s`", native->usage);
 }
 
 static bool check_count(const Native *native, size_t count, Error *error) {
@@ -58,10 +58,15 @@ bool native_evaluate(Lang *lang, const Node *node, Text *why, Value *result, Err
 
 bool argument_refuse(NativeCall *call, size_t index, const char *wanted, Error *error) {
     call->blamed = index;
+    Text given = {0};
+    value_describe(&given, &call->arguments[index]);
     /* Inside a built-in function, the user has never seen the call that is refused. */
     bool is_hidden = in_builtin(call->lang);
-    value_refuse(&call->arguments[index], is_hidden ? "an argument" : "this argument", wanted,
-                 error);
+    error_set(error, ERROR_VALUE, "`%s` needs %s, not %s",
+              is_hidden ? call->lang->frame->function->definition->symbol->name
+                        : call->native->name,
+              wanted, given.bytes);
+    text_free(&given);
     return !is_hidden && hint_usage(call->native, error);
 }
 
@@ -76,7 +81,7 @@ bool argument_type(NativeCall *call, size_t index, ElementType *type, Error *err
     const Value *given = &call->arguments[index];
     if (given->kind == VALUE_TEXT && element_from_name(given->text, type)) return true;
     if (given->kind != VALUE_TYPE)
-        return argument_refuse(call, index, "a type, such as `int`", error);
+        return argument_refuse(call, index, "a type such as `int`", error);
     *type = given->type;
     return true;
 }
@@ -99,7 +104,7 @@ bool argument_size(NativeCall *call, size_t index, uint64_t *size, Error *error)
     const Value *given = &call->arguments[index];
     bool is_size = given->kind == VALUE_NUMBER && scalar_is_exact(given->number, TYPE_ULONG) &&
                    scalar_is_true(given->number);
-    if (!is_size) return argument_refuse(call, index, "a size: a whole number from 1 up", error);
+    if (!is_size) return argument_refuse(call, index, "a whole number from 1 up", error);
     *size = scalar_cast(given->number, TYPE_ULONG).u;
     return true;
 }

@@ -4,44 +4,66 @@
 #include "base/memory.h"
 #include "base/suggest.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define LAUNCH_FORM "a launch is written `kernel<<<blocks, threads>>>(arguments)`"
-#define KERNELS_IN_FILES                                                                           \
-    "CUDA code goes in a file: `new NAME` starts one, and `load \"f.cu\"` loads one"
+#define THREE_EACH "a launch has three angle brackets on each side"
+#define FUNCTION_FORM "a function is written `def twice(A) { return A + A }`"
+#define NOT_CUDA "this is CUDA code, which the shell does not read"
+#define KERNELS_IN_FILES "it goes in a file: `new NAME` starts one, and `load \"f.cu\"` loads one"
 
 typedef struct {
     const char *start; /* of the statement, or "" */
     const char *holds; /* somewhere on its line */
     const char *hint;
+    const char *message; /* in place of the parser's; may be NULL */
 } Habit;
 
+/* The first that fits is taken. */
 static const Habit HABITS[] = {
-    {"__global__", "", KERNELS_IN_FILES},
-    {"__device__", "", KERNELS_IN_FILES},
-    {"__shared__", "", KERNELS_IN_FILES},
-    {"void ", "", KERNELS_IN_FILES},
-    {"", "<<<", LAUNCH_FORM},
-    {"", ">>>", LAUNCH_FORM},
-    {"", ">>(", LAUNCH_FORM},
-    {"", "> >(", LAUNCH_FORM},
-    {"for", "", "a loop is written `for (i = 0; i < n; i++) { ... }`"},
-    {"while", "", "a loop is written `while (n > 1) { ... }`"},
-    {"if", "", "a choice is written `if (n > 1) { ... } else { ... }`"},
-    {"def ", "", "a function is written `def twice(A) { return A + A }`"},
-    {"function ", "", "a function is written `def twice(A) { return A + A }`"},
-    {"", "**", "there is no power sign: `1 << n` is 2 to the n"},
-    {"", "/*", "a comment starts with `#` or `//`, and runs to the end of its line"},
-    {"", ".shape", "`rows(A)` and `cols(A)` give a matrix's shape"},
-    {"", ".cu", "`load \"f.cu\"` loads a CUDA file"},
-    {"", ".warp", "`run \"f.warp\"` runs a script"},
-    {"", " and ", "`&&` is and"},
-    {"", " or ", "`||` is or"},
-    {"", "= {", "a matrix is written `[1 2; 3 4]`"},
-    {"float ", "", "a matrix is made by a function: `A = zeros(4, 4, float)`"},
-    {"int ", "", "a matrix is made by a function: `A = zeros(4, 4, int)`"},
-    {"?", "", "`help` lists the commands"},
+    {"__global__", "", KERNELS_IN_FILES, NOT_CUDA},
+    {"__device__", "", KERNELS_IN_FILES, NOT_CUDA},
+    {"__shared__", "", KERNELS_IN_FILES, NOT_CUDA},
+    {"void", "", KERNELS_IN_FILES, NOT_CUDA},
+    {"", "<<<(", "a size in two dimensions is `dim3(4, 4)`", NULL},
+    {"", ", &", "a kernel takes the matrix itself, without `&`", NULL},
+    {"", "(&", "a kernel takes the matrix itself, without `&`", NULL},
+    {"", "<<<<", LAUNCH_FORM, THREE_EACH},
+    {"", ">>>>", LAUNCH_FORM, THREE_EACH},
+    {"", ">>>(", LAUNCH_FORM, NULL},
+    {"", ">>(", LAUNCH_FORM, THREE_EACH},
+    {"", "> >(", LAUNCH_FORM, THREE_EACH},
+    {"", "> > (", LAUNCH_FORM, THREE_EACH},
+    {"", "<<<", LAUNCH_FORM, NULL},
+    {"", ">>>", LAUNCH_FORM, NULL},
+    {"for", "", "a loop is written `for (i = 0; i < n; i++) { ... }`", NULL},
+    {"while", "", "a loop is written `while (n > 1) { ... }`", NULL},
+    {"if", "", "a choice is written `if (n > 1) { ... } else { ... }`", NULL},
+    {"def", "", FUNCTION_FORM, NULL},
+    {"function", "", FUNCTION_FORM, NULL},
+    {"", "**", "there is no power sign: `1 << n` is 2 to the n", NULL},
+    {"", "/*", "a comment starts with `#` or `//`, and runs to the end of its line", NULL},
+    {"", ".shape", "`rows(A)` and `cols(A)` give a matrix's shape", NULL},
+    {"", "read(", "a file's name goes in quotes: `read(\"a.csv\")`", NULL},
+    {"", "write(", "a file's name goes in quotes: `write(A, \"a.csv\")`", NULL},
+    {"", ".cu", "`load \"f.cu\"` loads a CUDA file", NULL},
+    {"", ".warp", "`run \"f.warp\"` runs a script", NULL},
+    {"", " and ", "write `&&` for and", NULL},
+    {"", " or ", "write `||` for or", NULL},
+    {"", "= {", "a matrix is written `[1 2; 3 4]`", NULL},
+    {"float", "", "a function makes a matrix: `A = zeros(4, 4, float)`", NULL},
+    {"double", "", "a function makes a matrix: `A = zeros(4, 4, double)`", NULL},
+    {"int", "", "a function makes a matrix: `A = zeros(4, 4, int)`", NULL},
+    {"?", "", "`help` lists the commands", NULL},
 };
+
+static void explain(Parser *p, const Habit *habit) {
+    parser_hint(p, habit->hint);
+    if (!habit->message) return;
+    free(p->error->message);
+    p->error->message = memory_strdup(habit->message);
+}
 
 static bool has_habit(const char *line, const Habit *habit) {
     size_t length = strlen(habit->start);
@@ -57,7 +79,7 @@ void parse_explain_habit(Parser *p, size_t start) {
     if (p->last_end > start + strcspn(p->source.text + start, "\n{")) return;
     const char *line = arena_strndup(p->arena, p->source.text + start, length);
     for (size_t i = 0; i < COUNT_OF(HABITS) && !p->error->hint; i++)
-        if (has_habit(line, &HABITS[i])) parser_hint(p, HABITS[i].hint);
+        if (has_habit(line, &HABITS[i])) explain(p, &HABITS[i]);
 }
 
 /* A lone name with more after it, as in `laod "f.cu"`. */

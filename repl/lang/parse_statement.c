@@ -95,9 +95,13 @@ static Node *parse_while(Parser *p, Node *node) {
 }
 
 static bool at_declaration(Parser *p) {
-    if (p->token.kind != TOKEN_NAME || parser_peek(p).kind != TOKEN_NAME) return false;
-    return parser_symbol(p, p->token)->constant.kind == VALUE_TYPE ||
-           lexer_is_name(&p->source, p->token, "dim3");
+    if (p->token.kind != TOKEN_NAME) return false;
+    const Symbol *type = parser_symbol(p, p->token);
+    Token next = parser_peek(p);
+    bool is_pointer =
+        lexer_is_sign(next, "*") && !p->in_function && type->global.value.kind == VALUE_NONE;
+    return (next.kind == TOKEN_NAME || is_pointer) &&
+           (type->constant.kind == VALUE_TYPE || text_equal(type->name, "dim3"));
 }
 
 /* declaration = type name "=" expression | "dim3" name "(" sizes ")"
@@ -107,6 +111,7 @@ static Node *parse_declaration(Parser *p) {
     Node *call = assign->right = parser_node(p, NODE_CALL, p->token.start);
     call->symbol = parser_symbol(p, p->token);
     parser_advance(p);
+    if (p->token.kind != TOKEN_NAME) return parser_expected(p, "a name");
     assign->left = parser_node(p, NODE_NAME, p->token.start);
     assign->left->symbol = parser_symbol(p, p->token);
     parser_advance(p);
@@ -363,6 +368,9 @@ static bool is_used_as_name(const Parser *p, const Symbol *symbol) {
 /* statement = block | keyword ... | command | simple */
 static Node *parse_inner_statement(Parser *p) {
     if (parser_at(p, "{")) return parse_block(p);
+    if (parser_at(p, "}"))
+        return parser_fail(p, p->token.start, p->token.end,
+                           "a statement is missing, or this `}` closes nothing");
     if (p->token.kind != TOKEN_NAME) return parse_expression(p);
     Symbol *symbol = parser_symbol(p, p->token);
     const Keyword *keyword = find_keyword(p, symbol->name);

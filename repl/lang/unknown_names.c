@@ -107,6 +107,17 @@ static void consider_commands(const Lang *lang, Suggestion *suggestion) {
     for (size_t i = 0; command_at(lang, i); i++) suggest_consider(suggestion, command_at(lang, i));
 }
 
+static bool is_rung(Lang *lang, const char *name) {
+    for (const Symbol *symbol = lang->symbols.first; symbol; symbol = symbol->next) {
+        if (!symbol->builtin || !text_ends_with(symbol->name, "_rungs")) continue;
+        const Node *first = symbol->builtin->definition->body->items;
+        if (first && first->kind == NODE_RETURN && first->left &&
+            first->left->kind == NODE_STRING && text_has_word(first->left->text, name))
+            return true;
+    }
+    return false;
+}
+
 bool unknown_variable(Lang *lang, const Node *name, Error *error) {
     const char *typed = name->symbol->name;
     bool is_alone = name == lang->statement->root;
@@ -120,9 +131,10 @@ bool unknown_variable(Lang *lang, const Node *name, Error *error) {
     if (is_alone) consider_commands(lang, &suggestion);
     if (suggestion.distance > 0 && hint_stranger(typed, error)) return false;
     if (hint_suggestion(&suggestion, error) || hint_stranger(typed, error)) return false;
-    if (lang->source->text[name->end] == '.')
-        return error_hint(error, "a file's name goes in quotes");
-    return is_alone && error_hint(error, "`vars` lists the variables, and `help` the commands");
+    if (is_rung(lang, typed))
+        return error_hint(error, "a rung's name goes in quotes: `\"%s\"`", typed);
+    if (is_alone) return error_hint(error, "`vars` lists the variables, and `help` the commands");
+    return error_hint(error, "make it first: `%.60s = ...`", typed);
 }
 
 bool unknown_function(Lang *lang, Symbol *symbol, Error *error) {

@@ -24,8 +24,7 @@ void value_free(Value *value) {
 bool value_refuse(const Value *value, const char *what, const char *wanted, Error *error) {
     Text given = {0};
     value_describe(&given, value);
-    error_set(error, ERROR_VALUE, "%s must be %s, and this is %s", what, wanted,
-              text_string(&given));
+    error_set(error, ERROR_VALUE, "%s must be %s, not %s", what, wanted, text_string(&given));
     text_free(&given);
     return false;
 }

@@ -49,7 +49,7 @@ void value_free(Value *value); /* leaves VALUE_NONE */
 bool value_to_integer(const Value *value, const char *what, int64_t *integer, Error *error);
 /* The same for any number. */
 bool value_to_number(const Value *value, const char *what, Scalar *number, Error *error);
-/* ERROR_VALUE: "WHAT must be WANTED, and this is ...". Returns false. */
+/* ERROR_VALUE: "WHAT must be WANTED, not ...". Returns false. */
 bool value_refuse(const Value *value, const char *what, const char *wanted, Error *error);
 
 enum { VALUE_LONGEST_FORMATTED = 64 };

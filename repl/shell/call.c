@@ -36,7 +36,7 @@ bool call_refuse(Call *call, Error *error, const char *format, ...) {
         error_hint(error, "here `%s` is the command; `(%s)` is your variable", call->command->name,
                    call->command->name);
     else
-        error_hint(error, "it is `%s`", call->command->usage);
+        error_hint(error, "usage: `%s`", call->command->usage);
     return source_blame(call->taken, error);
 }
 

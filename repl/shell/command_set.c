@@ -133,7 +133,7 @@ static bool take_choice(Call *call, const Setting *setting, uint64_t *value, Err
     for (*value = 0; setting->choices[*value]; ++*value)
         if (text_equal(setting->choices[*value], word)) return true;
     call_refuse(call, error, "`%s` cannot be `%.40s`", setting->name, word);
-    return error_hint(error, "it is `set %s %s`", setting->name, usage_of(call, setting));
+    return error_hint(error, "usage: `set %s %s`", setting->name, usage_of(call, setting));
 }
 
 static bool take_number(Call *call, const Setting *setting, uint64_t *number, Error *error) {

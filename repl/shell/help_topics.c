@@ -3,12 +3,10 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-#include <string.h>
-
 static const HelpTopic TOPICS[] = {
     {.name = "matrices",
      .kind = TOPIC_GUIDE,
-     .aliases = " matrix slices index types ",
+     .aliases = "matrix slices index types",
      .usage = "[1 2 3; 4 5 6]    A[r, c]    A[i]    A[0:2, :]",
      .text = "Matrices are stored row by row and indexed from 0. A slice leaves out its end. "
              "Elements and slices can be assigned to, and `B = A` copies. `zeros`, `ones`, `iota`, "
@@ -17,7 +15,7 @@ static const HelpTopic TOPICS[] = {
      .example = "A = [1 2 3; 4 5 6]\nA[1, :] = A[0, :] * 10\nA[:, 1:3]\nzeros(2, 2, int)"},
     {.name = "launch",
      .kind = TOPIC_GUIDE,
-     .aliases = " <<< kernel ",
+     .aliases = "<<< kernel",
      .usage = "KERNEL<<<GRID, BLOCK[, SHARED_BYTES]>>>(ARGUMENTS)",
      .text = "Runs a kernel on GRID blocks of BLOCK threads each. A size is a number or `dim3(x, "
              "y, z)`, and a block holds at most 1024 threads. A matrix goes where the kernel takes "
@@ -28,7 +26,7 @@ static const HelpTopic TOPICS[] = {
                 "8>>>(A, B, C, 20)\nC"},
     {.name = "language",
      .kind = TOPIC_GUIDE,
-     .aliases = " syntax operators variables comments ",
+     .aliases = "syntax operators variables comments",
      .usage = "NAME = EXPRESSION    EXPRESSION    # a comment",
      .text = "A statement ends at a newline or `;`. A bare expression prints, and an assignment is "
              "silent. The operators are C's, element by element, with `?:`, `+=` and `++`. "
@@ -38,7 +36,7 @@ static const HelpTopic TOPICS[] = {
      .example = "n = 7; n / 2; n / 2.0\nA = iota(6); A * (A > 2)"},
     {.name = "findings",
      .kind = TOPIC_GUIDE,
-     .aliases = " finding errors checks ",
+     .aliases = "finding errors checks",
      .usage = "What the simulator looks for in every launch",
      .text =
          "Errors: `out-of-bounds`, `misaligned`, `race`, `uninitialized`, `barrier`, `warp-mask`, "
@@ -49,7 +47,7 @@ static const HelpTopic TOPICS[] = {
          "A = iota(6); C = empty(6)\nexpect out-of-bounds add_elements<<<1, 8>>>(A, A, C, 8)"},
     {.name = "keys",
      .kind = TOPIC_GUIDE,
-     .aliases = " keyboard tab ",
+     .aliases = "keyboard tab",
      .usage = "At the prompt",
      .text = "Tab completes names and paths. Up, Down and Ctrl-R bring back earlier lines. An open "
              "bracket goes on to the next line. Ctrl-C drops the line, or stops and undoes what is "
@@ -57,7 +55,7 @@ static const HelpTopic TOPICS[] = {
      .example = "A = [1 2\n     3 4]"},
     {.name = "if",
      .kind = TOPIC_STATEMENT,
-     .aliases = " else ",
+     .aliases = "else",
      .usage = "if (CONDITION) STATEMENT [else STATEMENT]",
      .text = "Chooses, as in C. A matrix is true when all of it is.",
      .example = "n = 3\nif (n % 2 == 0) { print \"even\" } else { print \"odd\" }"},
@@ -68,7 +66,7 @@ static const HelpTopic TOPICS[] = {
      .example = "n = 1; while (n < 100) { n *= 2 }; n"},
     {.name = "for",
      .kind = TOPIC_STATEMENT,
-     .aliases = " break continue loop loops ",
+     .aliases = "break continue loop loops",
      .usage = "for (START; CONDITION; STEP) STATEMENT",
      .text = "Repeats, as in C. `break` leaves the loop, and `continue` goes to its next round. "
              "The launches of a loop have one summary.",
@@ -76,7 +74,7 @@ static const HelpTopic TOPICS[] = {
                 "   print k\n}"},
     {.name = "def",
      .kind = TOPIC_STATEMENT,
-     .aliases = " return function ",
+     .aliases = "return function",
      .usage = "def NAME(PARAMETER[ = DEFAULT], ...) { ... return VALUE }",
      .text = "Defines a function. Its arguments are copies, and the variables that it assigns are "
              "its own. It can read the shell's variables.",
@@ -114,7 +112,7 @@ static const HelpTopic TOPICS[] = {
      .example = "add(iota(2, 3), ones(2, 3))"},
     {.name = "randomize",
      .kind = TOPIC_ALGORITHM,
-     .aliases = " random ",
+     .aliases = "random",
      .usage = "randomize(ROWS, COLS[, SEED][, \"RUNG\"])",
      .text = "Random doubles in (−0.5, 0.5], from cuRAND.",
      .example = "randomize(2, 3, 42)"},
@@ -125,7 +123,7 @@ static const HelpTopic TOPICS[] = {
      .example = "transpose(iota(2, 3), \"naive\")"},
     {.name = "bitonic",
      .kind = TOPIC_ALGORITHM,
-     .aliases = " sort ",
+     .aliases = "sort",
      .usage = "bitonic(V[, \"RUNG\"])",
      .text = "Sorts ulong keys, any number of them, in ascending order.",
      .example = "bitonic([5 3 8 1 2])"},
@@ -197,13 +195,9 @@ const HelpTopic *help_topic_at(size_t index) {
 }
 
 const HelpTopic *help_topic_find(const char *name) {
-    const HelpTopic *found = NULL;
-    Text alias = {0};
-    text_printf(&alias, " %s ", name);
-    for (const HelpTopic *topic = TOPICS; topic < TOPICS + COUNT_OF(TOPICS) && !found; topic++)
+    for (const HelpTopic *topic = TOPICS; topic < TOPICS + COUNT_OF(TOPICS); topic++)
         if (text_equal(topic->name, name) ||
-            (topic->aliases && strstr(topic->aliases, alias.bytes)))
-            found = topic;
-    text_free(&alias);
-    return found;
+            (topic->aliases && text_has_word(topic->aliases, name)))
+            return topic;
+    return NULL;
 }

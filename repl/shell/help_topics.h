@@ -8,7 +8,7 @@ typedef enum { TOPIC_GUIDE, TOPIC_STATEMENT, TOPIC_ALGORITHM, TOPIC_FINDING } To
 typedef struct {
     const char *name;
     TopicKind kind;
-    const char *aliases; /* other names for it, each between blanks; may be NULL */
+    const char *aliases; /* other names for it, with blanks between; may be NULL */
     const char *usage;
     const char *text;    /* whole sentences; a newline starts a paragraph */
     const char *example; /* lines to type into a fresh shell; NULL for a finding */

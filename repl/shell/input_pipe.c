@@ -93,7 +93,7 @@ static void drop_finished_lines(Pipe *pipe) {
 }
 
 static bool run_complete_statements(Shell *shell, Pipe *pipe, Error *error) {
-    Source source = source_of(NULL, text_string(&pipe->pending));
+    Source source = source_of("<stdin>", text_string(&pipe->pending));
     source.start = pipe->start;
     source.lines_before = pipe->lines_before;
     size_t length = source.end - source.start;

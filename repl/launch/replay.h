@@ -11,7 +11,7 @@ typedef struct {
     Build build;
     const Observer *observers;
     size_t observer_count;
-    uint64_t steps_of_block; /* as in SimLaunch */
+    uint64_t steps_of_block, first_block, block_limit; /* as in SimLaunch */
     uint64_t budget;
     /* As in SimLaunch; it also covers the earlier launches that make the inputs, and stopping those
      * fails with ERROR_INTERRUPTED. If NULL, progress goes to the engine's hook. */

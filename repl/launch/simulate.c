@@ -67,6 +67,8 @@ static SimLaunch make_launch(const Job *job, const JobData *data, const KernelCo
         .seed = job->seed,
         .steps = job->steps,
         .budget = options->budget,
+        .first_block = options->first_block,
+        .block_limit = options->block_limit,
         .steps_of_block = options->steps_of_block,
         .on_progress = options->on_progress,
         .progress_state = options->progress_state,

@@ -76,8 +76,8 @@ static void start_block(Scheduler *scheduler) {
     const SimLaunch *launch = machine->launch;
     Block *block = scheduler->spare.count ? scheduler->spare.items[--scheduler->spare.count]
                                           : block_new(scheduler);
-    block->public.number =
-        in_order(launch, scheduler->started++, scheduler->block_count, launch->seed);
+    block->public.number = launch->first_block + in_order(launch, scheduler->started++,
+                                                          scheduler->block_count, launch->seed);
     block->public.index = dim3_unflatten(block->public.number, launch->grid);
     block->live_threads = scheduler->thread_count;
     block->exited_thread = PTX_NONE;
@@ -205,7 +205,8 @@ SimResult sim_run(SimProgram *program, const SimLaunch *launch, Error *error) {
     Machine *machine = machine_new(program, launch, error);
     uint64_t threads = dim3_count(launch->block);
     Scheduler scheduler = {.machine = machine,
-                           .block_count = dim3_count(launch->grid),
+                           .block_count =
+                               launch->block_limit ? launch->block_limit : dim3_count(launch->grid),
                            .thread_count = (uint32_t)threads,
                            .warp_count = (uint32_t)(threads + WARP_SIZE - 1) / WARP_SIZE};
     regions_start(machine);

@@ -58,6 +58,8 @@ typedef struct {
     uint64_t seed;   /* for ORDER_RANDOM */
     uint64_t steps;  /* instructions that one warp may run; 0 for SIM_DEFAULT_STEPS */
     uint64_t budget; /* warp instructions after which the launch stops; 0 for no limit */
+    /* Runs only that many of the grid's flat blocks, from `first_block`; 0 for all. */
+    uint64_t first_block, block_limit;
 
     const Observer *observers;
     size_t observer_count;

@@ -164,3 +164,19 @@ size_t diagnostics_retell(Text *out, const char *messages, const Sources *source
     arena_free(reteller.arena);
     return count;
 }
+
+const DiagnosticPlace *diagnostics_errors(Arena *arena, const char *messages,
+                                          const Sources *sources, size_t *count) {
+    LIST(DiagnosticPlace) places = {0};
+    for (char *rest = arena_strdup(arena, messages); rest;) {
+        Heading heading;
+        if (read_heading(arena, strsep(&rest, "\n"), DIAGNOSTIC_ERROR, &heading) &&
+            heading.is_wanted)
+            LIST_PUSH(places, (DiagnosticPlace){sources_find_copy(sources, heading.file),
+                                                heading.line, heading.text});
+    }
+    *count = places.count;
+    const DiagnosticPlace *kept = arena_copy(arena, places.items, places.count * sizeof *kept);
+    free(places.items);
+    return kept;
+}

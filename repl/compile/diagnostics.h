@@ -12,3 +12,13 @@ typedef enum { DIAGNOSTIC_ERROR, DIAGNOSTIC_WARNING } DiagnosticKind;
 /* Appends the first few of that kind in whole lines, and returns how many there are. */
 size_t diagnostics_retell(Text *out, const char *messages, const Sources *sources,
                           DiagnosticKind kind);
+
+typedef struct {
+    const SourceFile *file; /* NULL for any other */
+    uint32_t line;
+    const char *text;
+} DiagnosticPlace;
+
+/* Where the errors are. */
+const DiagnosticPlace *diagnostics_errors(Arena *arena, const char *messages,
+                                          const Sources *sources, size_t *count);

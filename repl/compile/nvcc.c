@@ -5,6 +5,7 @@
 #include "base/unicode.h"
 #include "compile/diagnostics.h"
 #include "compile/embedded.h"
+#include "compile/host_code.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -97,18 +98,15 @@ static bool put(const Stage *stage, const char *name, const char *text, Error *e
     return is_written || error_set(error, ERROR_FILE, "cannot write %s: %s", path, strerror(errno));
 }
 
-static bool put_sources(const Stage *stage, const NvccJob *job, Error *error) {
+static bool put_includes(const Stage *stage, const NvccJob *job, Error *error) {
     for (size_t i = 0; i < EMBEDDED_SHIM_COUNT; i++) {
         const char *name = file_base_name(EMBEDDED_SHIMS[i].path);
         name = arena_printf(stage->arena, "../include/%s", name);
         if (!put(stage, name, EMBEDDED_SHIMS[i].text, error)) return false;
     }
-    for (size_t i = 0; i < job->sources->files.count; i++) {
+    for (size_t i = 1; i < job->sources->files.count; i++) {
         const SourceFile *file = &job->sources->files.items[i];
-        const char *text =
-            i ? file->copy_text
-              : arena_printf(stage->arena, PREAMBLE "%s%s", file->copy_text, job->appendix);
-        if (!put(stage, file->copy_name, text, error)) return false;
+        if (!put(stage, file->copy_name, file->copy_text, error)) return false;
     }
     return true;
 }
@@ -171,10 +169,14 @@ static bool refuse_source(const Stage *stage, const Sources *sources, const Text
     const char *heading =
         arena_printf(stage->arena, "%s does not compile", sources->files.items[0].shown);
     Text details = {0};
-    if (diagnostics_retell(&details, text_string(messages), sources, DIAGNOSTIC_ERROR))
-        return refuse_with(error, heading, &details);
-    text_free(&details);
-    return refuse_raw(error, heading, messages);
+    if (!diagnostics_retell(&details, text_string(messages), sources, DIAGNOSTIC_ERROR)) {
+        text_free(&details);
+        return refuse_raw(error, heading, messages);
+    }
+    refuse_with(error, heading, &details);
+    if (strstr(error->message, "No such file"))
+        error_hint(error, "a header of your own goes beside the file, and is named in quotes");
+    return false;
 }
 
 static bool mentions(const char *text, const char *const markers[MAX_MARKERS]) {
@@ -237,19 +239,40 @@ static Attempt attempt(const Stage *stage, const NvccJob *job, const char *archi
     return result;
 }
 
+/* `text` is that of the first file. */
+static Attempt attempt_text(const Stage *stage, const NvccJob *job, const char *text, Text *parts,
+                            Error *error) {
+    text = arena_printf(stage->arena, PREAMBLE "%s%s", text, job->appendix);
+    if (!put(stage, job->sources->files.items[0].copy_name, text, error)) return ATTEMPT_BROKEN;
+    Attempt result = ATTEMPT_REFUSED;
+    for (size_t level = first_architecture(job->sources);
+         result == ATTEMPT_REFUSED && level < COUNT_OF(ARCHITECTURES);
+         level = next_architecture(level, &parts[NVCC_MESSAGES]))
+        result = attempt(stage, job, ARCHITECTURES[level].flag, parts, error);
+    return result;
+}
+
+/* A second attempt's warnings might be about what was left out, so the first's are kept. */
 static bool make_ptx(const Stage *stage, const NvccJob *job, Text *parts, Error *error) {
-    for (size_t level = first_architecture(job->sources); level < COUNT_OF(ARCHITECTURES);
-         level = next_architecture(level, &parts[NVCC_MESSAGES])) {
-        Attempt result = attempt(stage, job, ARCHITECTURES[level].flag, parts, error);
-        if (result != ATTEMPT_REFUSED) return result == ATTEMPT_SUCCEEDED;
+    Text *messages = &parts[NVCC_MESSAGES], warnings = {0};
+    Attempt result = attempt_text(stage, job, job->sources->files.items[0].copy_text, parts, error);
+    const char *less = result == ATTEMPT_REFUSED ? host_code_drop(stage->arena, job->sources,
+                                                                  text_string(messages), &warnings)
+                                                 : NULL;
+    if (less) result = attempt_text(stage, job, less, parts, error);
+    if (less && result == ATTEMPT_SUCCEEDED) {
+        text_clear(messages);
+        text_add(messages, text_string(&warnings));
     }
-    return refuse_source(stage, job->sources, &parts[NVCC_MESSAGES], error);
+    text_free(&warnings);
+    if (result == ATTEMPT_REFUSED) return refuse_source(stage, job->sources, messages, error);
+    return result == ATTEMPT_SUCCEEDED;
 }
 
 bool nvcc_make_ptx(const char *nvcc, const NvccJob *job, Text parts[NVCC_PART_COUNT],
                    Error *error) {
     Stage stage;
-    bool is_made = open_stage(&stage, nvcc, error) && put_sources(&stage, job, error) &&
+    bool is_made = open_stage(&stage, nvcc, error) && put_includes(&stage, job, error) &&
                    make_ptx(&stage, job, parts, error);
     close_stage(&stage);
     return is_made;

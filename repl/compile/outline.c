@@ -121,6 +121,26 @@ static bool is_word(const char *mask, const char *at, const char *word) {
            !is_word_byte(at[strlen(word)]);
 }
 
+static bool contains(const char *start, const char *end, const char *word) {
+    return memmem(start, (size_t)(end - start), word, strlen(word)) != NULL;
+}
+
+bool outline_host_body(const char *text, uint32_t line, size_t *start, size_t *end) {
+    char *mask = outline_mask(text, true);
+    const char *wanted = outline_line(mask, line), *open = mask, *close = mask, *head = mask;
+    while (close <= wanted && (open = strchr(close, '{'))) {
+        head = declaration_start(mask, open);
+        close = is_word(mask, head, "namespace") ? open + 1 : skip_brackets(open, '{', '}');
+    }
+    bool is_host = open && open < outline_line(wanted, 2) && close[-1] == '}' &&
+                   contains(head, open, ")") && !contains(head, close, "__global__") &&
+                   !contains(head, close, "__device__");
+    *start = is_host ? (size_t)(open + 1 - mask) : 0;
+    *end = (size_t)(close - 1 - mask);
+    free(mask);
+    return is_host;
+}
+
 /* Appends the code with each run of blanks as one space, and none just inside a bracket. */
 static void add_tidied(Text *out, const char *start, const char *end) {
     for (const char *at = start; at < end; at++) {

@@ -24,13 +24,12 @@ need_header() {
         missing="$missing $2"
 }
 
-# Debian 12 and later package clang's sanitizer and fuzzer libraries apart from it.
+# Newer releases package clang's fuzzer library apart. apt's pattern matches nothing on older ones.
 need_clang_runtime() {
     need_program clang clang
-    if has clang && ls "$(clang -print-resource-dir)"/lib/*/libclang_rt.fuzzer* >/dev/null 2>&1; then
-        return
-    fi
-    missing="$missing ?name(^libclang-rt-dev$)"
+    resources=$(clang -print-resource-dir 2>/dev/null) || true
+    ls "$resources"/lib/*/libclang_rt.fuzzer* >/dev/null 2>&1 ||
+        missing="$missing ?exact-name(libclang-rt-dev)"
 }
 
 as_root() {
@@ -41,12 +40,14 @@ install_packages() {
     [ -n "$missing" ] || return 0
     has apt-get || fail "please install these (by their Debian names), then try again:$missing"
     [ "$(id -u)" = 0 ] || has sudo || fail "please have root run: apt-get install$missing"
-    say "installing with apt-get:$missing"
+    say "installing with apt-get, which may take a few minutes:$missing"
     as_root apt-get update -qq >&2 || say "could not refresh the package lists; trying the old ones"
     # shellcheck disable=SC2086 # a list of words
-    as_root env DEBIAN_FRONTEND=noninteractive \
-        apt-get install -qq -y --no-install-recommends $missing >&2 ||
+    if ! said=$(as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq -y --no-install-recommends $missing 2>&1); then
+        echo "$said" >&2
         fail "apt-get could not install:$missing"
+    fi
 }
 
 # Into a folder that gets its name only when it is whole.
@@ -122,7 +123,7 @@ if [ -n "$wants_ruff" ]; then
     install_wheels "$TOOLKIT/ruff" "$RUFF"
 fi
 if [ -z "$nvcc" ]; then
-    say "no CUDA 12 or 13 toolkit found; installing NVIDIA's CUDA 13.0 compiler into .toolkit/"
+    say "no CUDA 12 or 13 toolkit found; installing NVIDIA's CUDA 13.0 (400 MB) into .toolkit/"
     # shellcheck disable=SC2086 # a list of words
     install_wheels "$TOOLKIT/cuda" $WHEELS
     nvcc=$(find_nvcc)

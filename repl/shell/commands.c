@@ -127,6 +127,26 @@ static const Command COMMANDS[] = {
      .group = GROUP_KERNELS,
      .completes = COMPLETE_KERNEL,
      .run = command_ptx},
+    {.name = "who",
+     .usage = "who MATRIX[ROW, COL]",
+     .summary = "Show which threads read and wrote an element",
+     .details = "It replays the last launch, or the one that `launches K` picked, and gives each "
+                "thread's line and variables. One index counts through the whole matrix.",
+     .example = "A = iota(4, 5); C = empty(4, 5)\nadd_elements<<<3, 8>>>(A, A, C, 20)\nwho C[2, 3]",
+     .group = GROUP_INSPECT,
+     .needs = NEEDS_LAUNCH,
+     .run = command_who},
+    {.name = "thread",
+     .usage = "thread [--all] BLOCK, THREAD",
+     .summary = "Show what one thread did, line by line",
+     .details =
+         "Under each line are the elements that it read and wrote, and the variables that it "
+         "set. BLOCK and THREAD are numbers, or dim3(x, y) in a launch of more dimensions. "
+         "The middle of a long run is left out, unless you say `--all`.",
+     .example = "A = iota(4, 5); C = empty(4, 5)\nadd_elements<<<3, 8>>>(A, A, C, 20)\nthread 1, 5",
+     .group = GROUP_INSPECT,
+     .needs = NEEDS_LAUNCH,
+     .run = command_thread},
     {.name = "check",
      .usage = "check",
      .summary = "Check the last launches in full, and list the findings",

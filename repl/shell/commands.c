@@ -158,6 +158,19 @@ static const Command COMMANDS[] = {
      .needs = NEEDS_LAUNCH,
      .completes = COMPLETE_NOTHING,
      .run = command_check},
+    {.name = "map",
+     .usage = "map [MATRIX[ROW, COL]] [OPTIONS]",
+     .summary = "Draw which thread touched which element",
+     .details = "Inside it, ? lists the keys and q leaves. `--text` prints the picture, and `--svg "
+                "FILE` writes it (`--light`, `--size 80x24`). To choose what it starts on: "
+                "`--memory`, `--colour block|warp|lane|count|value`, `--threads`, `--values`, "
+                "`--bars`, `--thread 1:5`, `--step N`, `--barrier N`, `--shape \"4, 64\"`, "
+                "`--beside \"KERNEL\"`, `--keys \"KEYS\"`.",
+     .example =
+         "A = iota(4, 5); C = empty(4, 5)\nadd_elements<<<3, 8>>>(A, A, C, 20)\nmap --text C",
+     .group = GROUP_INSPECT,
+     .needs = NEEDS_LAUNCH,
+     .run = command_map},
 
     {.name = "lesson",
      .usage = "lesson [NAME] [STEP] [--auto]",

@@ -37,6 +37,9 @@ bool command_who(Call *call, Error *error);
 /* command_thread.c */
 bool command_thread(Call *call, Error *error);
 
+/* command_map.c */
+bool command_map(Call *call, Error *error);
+
 /* command_source.c */
 bool command_source(Call *call, Error *error);
 bool command_ptx(Call *call, Error *error);

@@ -1,0 +1,174 @@
+#include "view/draw.h"
+
+#include "view/words.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+Cell draw_thread_state(ThreadState state) {
+    static const Cell STATES[THREAD_STATE_COUNT] = {
+        [THREAD_RUNNING] = {U'▶', PAINT_ACCENT}, [THREAD_DIVERGED] = {U'○', PAINT_WARNING},
+        [THREAD_QUEUED] = {U'■', PAINT_DIM},     [THREAD_AT_BARRIER] = {U'═', PAINT_WARNING},
+        [THREAD_FINISHED] = {U'✓', PAINT_DIM},
+    };
+    return STATES[state];
+}
+
+bool draw_uses_block_ramp(const Drawing *drawing, const Pane *pane) {
+    const int64_t cells_a_block = 2;
+    const Chart *chart = &pane->chart;
+    if (!chart_is_reduced(chart) || (pane->array && array_is_shared(pane->array))) return false;
+    return (int64_t)dim3_count(drawing->scene->survey->shape.grid) * cells_a_block >
+           chart->width * chart->height;
+}
+
+static void shade_by_ramp(Face *face, double share, bool is_ink) {
+    int step = paint_ramp_step(share);
+    face->paint = (Paint)((is_ink ? PAINT_RAMP_INK : PAINT_RAMP) + step);
+    face->glyph = '0' + (uint32_t)step;
+}
+
+static void shade_by_hue(Face *face, uint64_t number, const TallyCell *cell, bool is_ink) {
+    Paint family = cell->was_written ? PAINT_HUE_STRONG : PAINT_HUE_PALE;
+    face->paint = paint_hue(is_ink ? PAINT_HUE_INK : family, number);
+    face->glyph = '0' + number % 10;
+}
+
+static void shade_by_count(Face *face, const Pane *pane, const TallyCell *cell, bool is_ink) {
+    uint64_t count = (cell->accesses + cell->touched / 2) / cell->touched;
+    double most = MAX(pane->tally.most_accesses, 4);
+    shade_by_ramp(face, 0.3 + 0.7 * log((double)count) / log(most), is_ink);
+    face->glyph = count < 10 ? '0' + (uint32_t)count : '+';
+}
+
+/* The glyph says what the colour does, for those who cannot see it. */
+static void shade(Face *face, const Drawing *drawing, const Pane *pane, const TallyCell *cell) {
+    const Survey *survey = drawing->scene->survey;
+    uint64_t block = cell->thread / survey->block_threads;
+    uint64_t thread = cell->thread % survey->block_threads;
+    bool is_ink = pane->has_bars ||
+                  (!pane->array && pane->chart.has_captions && pane->chart.level != LEVEL_LABELS);
+    Colouring colouring = drawing->look.colouring;
+    if (colouring == COLOUR_COUNT) {
+        shade_by_count(face, pane, cell, is_ink);
+    } else if (colouring == COLOUR_LANE) {
+        double lanes = (double)MIN(survey->block_threads, WARP_SIZE);
+        shade_by_ramp(face, ((double)(thread % WARP_SIZE) + 0.5) / lanes, is_ink);
+        face->glyph = '0' + thread % WARP_SIZE % 10;
+    } else if (colouring == COLOUR_WARP) {
+        shade_by_hue(face, thread / WARP_SIZE, cell, is_ink);
+    } else if (draw_uses_block_ramp(drawing, pane)) {
+        shade_by_ramp(face, (double)block / (double)dim3_count(survey->shape.grid), is_ink);
+    } else {
+        shade_by_hue(face, block, cell, is_ink);
+    }
+    if (is_ink && colouring != COLOUR_COUNT) face->glyph = U'■';
+}
+
+static void show_trouble(Face *face, const TallyCell *cell) {
+    if (!cell->has_fault && !cell->has_race) return;
+    face->paint = cell->has_fault ? PAINT_FAULT : PAINT_RACE;
+    face->glyph = face->flag = cell->has_fault ? 'X' : '!';
+}
+
+static void label_element(Face *face, const Drawing *drawing, const Pane *pane,
+                          const TallyCell *cell, const Scalar *value) {
+    if (drawing->look.showing != SHOW_THREADS) {
+        if (value) words_value(&face->label, *value, pane->chart.cell_width - 1);
+        if (!value && cell->touched) text_add(&face->label, cell->has_fault ? " " : "·");
+    } else if (cell->touched && drawing->look.colouring == COLOUR_COUNT) {
+        words_value(&face->label, scalar_ulong(cell->accesses), pane->chart.cell_width - 1);
+    } else if (cell->touched) {
+        words_thread_label(&face->label, drawing->scene->survey, cell->thread);
+    }
+}
+
+static Face element_face(const Drawing *drawing, const Pane *pane, const TallyCell *cell,
+                         int64_t item) {
+    bool is_inside = item >= 0 && item < pane->sheet.count;
+    Face face = {.paint = PAINT_DIM, .glyph = is_inside ? U'·' : ' ', .flag = ' '};
+    const Matrix *memory = is_inside ? scene_memory(drawing->scene, pane->array) : NULL;
+    bool has_value = memory && matrix_is_written(memory, (uint64_t)item);
+    Scalar value = has_value ? matrix_get(memory, (uint64_t)item) : scalar_long(0);
+    if (drawing->look.colouring != COLOUR_VALUE) {
+        if (cell->touched) shade(&face, drawing, pane, cell);
+    } else if (has_value && (cell->touched || pane->has_bars)) {
+        shade_by_ramp(&face, pane_share(pane, scalar_real(value)), pane->has_bars);
+    }
+    if (pane->chart.level == LEVEL_LABELS)
+        label_element(&face, drawing, pane, cell, has_value ? &value : NULL);
+    return face;
+}
+
+static Face thread_face(const Drawing *drawing, const Pane *pane, const TallyCell *cell,
+                        uint64_t thread) {
+    const Scene *scene = drawing->scene;
+    uint64_t in_block = thread % scene->survey->block_threads;
+    Face face = {.paint = PAINT_DIM, .glyph = cell->has_run ? U'·' : '-', .flag = ' '};
+    if (scene->position && pane->chart.has_captions &&
+        thread / scene->survey->block_threads == scene_block(scene)) {
+        Cell state = draw_thread_state(drawing->states[in_block]);
+        face.paint = state.paint;
+        face.glyph = state.glyph;
+    } else if (cell->touched) {
+        TallyCell busy = *cell;
+        busy.was_written = true;
+        shade(&face, drawing, pane, &busy);
+        bool shows_count = drawing->look.colouring == COLOUR_COUNT;
+        if (pane->chart.level == LEVEL_LABELS)
+            words_value(&face.label, scalar_ulong(shows_count ? cell->accesses : in_block),
+                        pane->chart.cell_width - 1);
+    }
+    return face;
+}
+
+Face draw_face(const Drawing *drawing, const Pane *pane, int64_t x, int64_t y, int64_t item) {
+    const TallyCell *cell = tally_at(&pane->tally, x, y);
+    Face face = pane->array ? element_face(drawing, pane, cell, item)
+                            : thread_face(drawing, pane, cell, (uint64_t)item);
+    if (cell->touched && cell->touched < (uint64_t)chart_capacity(&pane->chart, x, y))
+        face.glyph = '%';
+    show_trouble(&face, cell);
+    return face;
+}
+
+static Paint paint_of(const Face *face, Mark mark) {
+    if (mark == MARK_CURSOR) return PAINT_CURSOR;
+    return mark == MARK_NONE || face->flag != ' ' ? face->paint : PAINT_LIT;
+}
+
+static uint32_t dense_glyph(const Face *face, Mark mark) {
+    static const uint32_t MARKS[] = {[MARK_STEP] = U'▶', [MARK_LIT] = U'◆', [MARK_CURSOR] = '@'};
+    return mark == MARK_NONE || (mark != MARK_CURSOR && face->flag != ' ') ? face->glyph
+                                                                           : MARKS[mark];
+}
+
+/* A cell starts with a blank, which its own bracket or its neighbour's may take. */
+static void draw_edge(Pen *pen, const Face *face, Mark mark, Mark mark_before, uint32_t blank) {
+    if (mark == MARK_CURSOR || (mark == MARK_LIT && mark_before < MARK_LIT))
+        pen_glyph(pen, paint_of(face, mark), '[');
+    else if (mark == MARK_LIT && mark_before == MARK_LIT)
+        pen_glyph(pen, paint_of(face, mark), ' ');
+    else if (mark_before >= MARK_LIT)
+        pen->x++;
+    else
+        pen_glyph(pen, paint_of(face, mark), mark == MARK_STEP ? U'▶' : blank);
+}
+
+void draw_cell(Pen *pen, const Chart *chart, const Face *face, Mark mark, Mark mark_before) {
+    Paint paint = paint_of(face, mark);
+    if (chart->cell_width == 1) {
+        pen_glyph(pen, paint, dense_glyph(face, mark));
+        return;
+    }
+    const char *label = text_string(&face->label);
+    draw_edge(pen, face, mark, mark_before, *label ? face->flag : ' ');
+    pen_repeat(pen, paint, ' ', chart->cell_width - 1 - MAX(canvas_measure(label), 1));
+    if (*label)
+        pen_text(pen, paint, label);
+    else
+        pen_glyph(pen, paint, face->glyph);
+    if (mark < MARK_LIT) return;
+    pen_glyph(pen, paint, ']');
+    pen->x--;
+}

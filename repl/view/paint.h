@@ -1,0 +1,48 @@
+/* What a cell of the picture means, and how that looks with 256 colours, with 8 and with none.
+ * Filled paints set both of their colours, and the rest are of middling brightness, so that one
+ * table serves light and dark backgrounds. The hues are Okabe and Ito's, and the ramp is viridis:
+ * both stay distinct under colour blindness. Red is kept for what is wrong. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { HUE_COUNT = 6, RAMP_COUNT = 10 };
+
+typedef enum {
+    PAINT_PLAIN,
+    PAINT_DIM,
+    PAINT_BOLD,
+    PAINT_ACCENT,
+    PAINT_WARNING,
+    PAINT_ERROR,
+    PAINT_HEADING, /* the title of the pane that has the cursor */
+    PAINT_CURSOR,
+    PAINT_LIT,
+    PAINT_FAULT,
+    PAINT_RACE,
+    PAINT_WASTE,                                   /* memory that moves unasked */
+    PAINT_HUE_INK,                                 /* a hue on the terminal's own background */
+    PAINT_HUE_PALE = PAINT_HUE_INK + HUE_COUNT,    /* read */
+    PAINT_HUE_STRONG = PAINT_HUE_PALE + HUE_COUNT, /* written */
+    PAINT_RAMP_INK = PAINT_HUE_STRONG + HUE_COUNT,
+    PAINT_RAMP = PAINT_RAMP_INK + RAMP_COUNT,
+    PAINT_COUNT = PAINT_RAMP + RAMP_COUNT
+} Paint;
+
+/* One of HUE_COUNT hues, which repeat. `family` is one of the three PAINT_HUE_ constants. */
+Paint paint_hue(Paint family, uint64_t number);
+/* The step of the ramp for a share from 0 to 1. */
+int paint_ramp_step(double share);
+
+enum { COLOUR_DEFAULT = -1 };
+
+typedef struct {
+    short ink, ground; /* the terminal's colour numbers, or COLOUR_DEFAULT */
+    bool bold, dim, reverse, underline;
+} Appearance;
+
+/* `colours` is how many the terminal has; 0 for none. */
+Appearance paint_appearance(Paint paint, int colours);
+/* 0xRRGGBB for one of the colours from 16 to 255. */
+uint32_t paint_rgb(short colour);

@@ -1,0 +1,168 @@
+#include "view/request.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_REQUESTS = 4096 };
+
+LaneMask request_lanes_at(const Request *request, uint64_t address, uint32_t size) {
+    LaneMask lanes = 0;
+    FOR_EACH_LANE (lane, request->lanes) {
+        uint64_t start = request->base + request->offsets[lane];
+        if (start < address + size && address < start + request->size) lanes |= 1U << lane;
+    }
+    return lanes;
+}
+
+static int compare_addresses(const void *a, const void *b) {
+    uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
+    return (left > right) - (left < right);
+}
+
+/* The distinct multiples of `step` at or below the lanes' addresses, ascending. */
+static uint32_t distinct_pieces(const Request *request, uint32_t step, uint64_t *pieces) {
+    uint32_t count = 0, kept = 0;
+    FOR_EACH_LANE (lane, request->lanes) {
+        pieces[count++] = (request->base + request->offsets[lane]) / step * step;
+    }
+    qsort(pieces, count, sizeof *pieces, compare_addresses);
+    for (uint32_t i = 0; i < count; i++)
+        if (!kept || pieces[i] != pieces[kept - 1]) pieces[kept++] = pieces[i];
+    return kept;
+}
+
+uint32_t request_sectors(const Request *request, uint64_t sectors[WARP_SIZE]) {
+    return distinct_pieces(request, SECTOR_BYTES, sectors);
+}
+
+uint32_t request_bytes(const Request *request) {
+    uint64_t pieces[WARP_SIZE];
+    return distinct_pieces(request, request->size, pieces) * request->size;
+}
+
+/* Lanes that want one word share a turn; each other word of that bank takes another. */
+static uint32_t serve_group(const Request *request, LaneMask lanes, LaneMask (*turns)[BANK_COUNT]) {
+    uint32_t depths[BANK_COUNT] = {0}, deepest = 0;
+    while (lanes) {
+        uint64_t word = (request->base + request->offsets[__builtin_ctz(lanes)]) / WORD_BYTES;
+        LaneMask together = lanes & request_lanes_at(request, word * WORD_BYTES, WORD_BYTES);
+        for (uint32_t part = 0; part * WORD_BYTES < request->size; part++) {
+            uint32_t bank = (word + part) % BANK_COUNT;
+            turns[depths[bank]++][bank] = together;
+            deepest = MAX(deepest, depths[bank]);
+        }
+        lanes &= ~together;
+    }
+    return deepest;
+}
+
+/* The banks carry 128 bytes a turn, so wide accesses go by half or quarter warps. */
+static uint32_t group_size(const Request *request) {
+    return MIN(BANK_COUNT * WORD_BYTES / request->size, WARP_SIZE);
+}
+
+static LaneMask group_lanes(const Request *request, uint32_t first) {
+    return request->lanes & ALL_LANES >> (WARP_SIZE - group_size(request)) << first;
+}
+
+uint32_t request_turns(const Request *request, BankTurns turns) {
+    memset(turns, 0, sizeof(BankTurns));
+    uint32_t count = 0;
+    for (uint32_t first = 0; first < WARP_SIZE; first += group_size(request))
+        count += serve_group(request, group_lanes(request, first), turns + count);
+    return count;
+}
+
+static void assess(Request *request) {
+    if (array_is_shared(request->array)) {
+        BankTurns turns;
+        request->cost = request_turns(request, turns);
+        for (uint32_t first = 0; first < WARP_SIZE; first += group_size(request))
+            request->fewest += group_lanes(request, first) != 0;
+    } else {
+        uint64_t sectors[WARP_SIZE];
+        request->cost = request_sectors(request, sectors);
+        request->fewest = (request_bytes(request) + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    }
+}
+
+typedef struct {
+    const Survey *survey;
+    Requests *requests;
+    Waiter waiter;
+    bool has_ended, was_stopped;
+} Listener;
+
+/* The two builds number their variables' regions differently. */
+static const Array *find_array(const Survey *survey, const SimRegion *region) {
+    if (region->kind == REGION_BUFFER) return survey_array_of(survey, region->id);
+    for (size_t i = 0; i < survey->arrays.count; i++) {
+        const Array *array = &survey->arrays.items[i];
+        if (array->kind != region->kind) continue;
+        if (region->kind == REGION_DYNAMIC_SHARED) return array;
+        if (region->name && text_equal(array->name, region->name)) return array;
+    }
+    return NULL;
+}
+
+static void on_access(void *state, const WarpAccess *access) {
+    Listener *listener = state;
+    Requests *requests = listener->requests;
+    uint64_t first_thread = access->warp->block->number * listener->survey->block_threads +
+                            (uint64_t)access->warp->number * WARP_SIZE;
+    if (first_thread != requests->first_thread || requests->list.count >= MOST_REQUESTS) return;
+    Request request = {.array = find_array(listener->survey, access->region),
+                       .site = requests->replay->module->sites[access->site],
+                       .kind = access->kind,
+                       .lanes = access->lanes,
+                       .size = access->size,
+                       .base = access->region->address};
+    if (!request.array) return;
+    FOR_EACH_LANE (lane, access->lanes) {
+        request.offsets[lane] = access->offsets[lane];
+    }
+    assess(&request);
+    LIST_PUSH(requests->list, request);
+}
+
+static void on_block_end(void *state, const SimBlock *block) {
+    Listener *listener = state;
+    listener->has_ended |=
+        block->number == listener->requests->first_thread / listener->survey->block_threads;
+}
+
+static bool on_progress(void *state, uint64_t blocks_done, uint64_t block_count) {
+    Listener *listener = state;
+    if (listener->has_ended) return false;
+    listener->was_stopped =
+        !listener->waiter.report(listener->waiter.state, blocks_done, block_count);
+    return !listener->was_stopped;
+}
+
+Requests *requests_new(const Survey *survey, uint64_t first_thread, Waiter waiter, Error *error) {
+    Requests *requests = memory_alloc(sizeof *requests);
+    requests->first_thread = first_thread;
+    Listener listener = {.survey = survey, .requests = requests, .waiter = waiter};
+    Observer observer = {.state = &listener, .on_access = on_access, .on_block_end = on_block_end};
+    ReplayOptions options = survey_options(survey);
+    options.build = BUILD_OPTIMISED;
+    options.observers = &observer;
+    options.observer_count = 1;
+    options.on_progress = on_progress;
+    options.progress_state = &listener;
+    uint64_t block = first_thread / survey->block_threads;
+    if (!survey_visit(survey, block)) return requests;
+    requests->replay = replay_new(survey->engine, survey->launch, &options, error);
+    survey_isolate(survey, block, &options);
+    if (requests->replay && replay_run(requests->replay, &options, error) && !listener.was_stopped)
+        return requests;
+    requests_free(requests);
+    return NULL;
+}
+
+void requests_free(Requests *requests) {
+    if (!requests) return;
+    replay_free(requests->replay);
+    free(requests->list.items);
+    free(requests);
+}

@@ -1,0 +1,39 @@
+/* What one warp asks of memory. It comes from the optimised build, as `profile` does, since -G
+ * splits and repeats accesses. */
+#pragma once
+
+#include "view/survey.h"
+
+enum { SECTOR_BYTES = 32, BANK_COUNT = 32, WORD_BYTES = 4 };
+
+typedef struct {
+    const Array *array;
+    PtxSite site;
+    AccessKind kind;
+    LaneMask lanes;
+    uint32_t size;
+    uint64_t base; /* the array's address */
+    uint64_t offsets[WARP_SIZE];
+    uint32_t cost, fewest; /* in sectors; for shared memory, in turns of the banks */
+} Request;
+
+typedef struct {
+    uint64_t first_thread; /* of the warp */
+    Replay *replay;
+    LIST(Request) list; /* the first few thousand, in order */
+} Requests;
+
+/* NULL, with no error set, if the waiter stopped it. */
+Requests *requests_new(const Survey *survey, uint64_t first_thread, Waiter waiter, Error *error);
+void requests_free(Requests *requests); /* accepts NULL */
+
+/* The lanes that want some of the bytes from `address` to `address + size`. */
+LaneMask request_lanes_at(const Request *request, uint64_t address, uint32_t size);
+/* The addresses of the sectors that it touches, ascending. Returns how many. */
+uint32_t request_sectors(const Request *request, uint64_t sectors[WARP_SIZE]);
+/* How many distinct bytes it wants. */
+uint32_t request_bytes(const Request *request);
+
+/* The lanes that each bank serves in each turn. Returns how many turns. */
+typedef LaneMask BankTurns[WARP_SIZE][BANK_COUNT];
+uint32_t request_turns(const Request *request, BankTurns turns);

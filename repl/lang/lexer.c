@@ -141,7 +141,7 @@ Token lexer_token(const Source *source, size_t offset) {
 }
 
 bool lexer_is_sign(Token token, const char *sign) {
-    return text_equal(token.sign, sign);
+    return token.kind == TOKEN_SIGN && token.sign[0] == sign[0] && text_equal(token.sign, sign);
 }
 
 bool lexer_is_name(const Source *source, Token token, const char *name) {

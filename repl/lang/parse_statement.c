@@ -73,14 +73,22 @@ static bool accept_else(Parser *p) {
     return true;
 }
 
-/* if = "if" condition body ["else" body] */
+/* if = "if" condition body {"else" "if" condition body} ["else" body]
+ * A chain of `else if` is read in a loop, so that its length does not count as nesting. */
 static Node *parse_if(Parser *p, Node *node) {
-    node->condition = parse_condition(p);
-    node->left = node->condition ? parse_body(p) : NULL;
-    if (!node->left) return NULL;
-    if (!accept_else(p)) return parser_finish(p, node);
-    node->right = parse_body(p);
-    return node->right ? parser_finish(p, node) : NULL;
+    for (Node *link = node;; link = link->right) {
+        link->condition = parse_condition(p);
+        link->left = link->condition ? parse_body(p) : NULL;
+        if (!link->left) return NULL;
+        parser_finish(p, link);
+        if (!accept_else(p)) return parser_finish(p, node);
+        if (!lexer_is_name(&p->source, p->token, "if")) {
+            link->right = parse_body(p);
+            return link->right ? parser_finish(p, node) : NULL;
+        }
+        link->right = parser_node(p, NODE_IF, p->token.start);
+        parser_advance(p);
+    }
 }
 
 static Node *parse_stray_else(Parser *p, Node *node) {

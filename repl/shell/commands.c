@@ -147,6 +147,24 @@ static const Command COMMANDS[] = {
      .group = GROUP_INSPECT,
      .needs = NEEDS_LAUNCH,
      .run = command_thread},
+    {.name = "profile",
+     .usage = "profile",
+     .summary = "Count the last launch's memory traffic, line by line",
+     .details =
+         "A request is one warp's load or store. Global memory serves it in sectors of 32 bytes; "
+         "shared memory needs an extra turn, a conflict, when lanes want different words of one "
+         "bank. "
+         "Scripts read the totals with counter(\"NAME\"): global_load_ and global_store_ followed "
+         "by requests, sectors or fewest_sectors; shared_load_ and shared_store_ followed by "
+         "requests or conflicts; "
+         "global_atomic_requests, shared_atomic_requests, atomic_collisions, local_requests, "
+         "branches, divergent_branches, barriers, instructions and idle_lanes.",
+     .example =
+         "T = transpose(iota(64, 64), \"naive\")\nprofile\ncounter(\"global_store_sectors\")",
+     .group = GROUP_INSPECT,
+     .needs = NEEDS_LAUNCH,
+     .completes = COMPLETE_NOTHING,
+     .run = command_profile},
     {.name = "check",
      .usage = "check",
      .summary = "Check the last launches in full, and list the findings",

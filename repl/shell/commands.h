@@ -31,6 +31,10 @@ bool command_new(Call *call, Error *error);
 /* command_check.c */
 bool command_check(Call *call, Error *error);
 
+/* command_profile.c */
+bool command_profile(Call *call, Error *error);
+bool profile_counter(void *state, Engine *engine, const char *name, uint64_t *value, Error *error);
+
 /* command_who.c */
 bool command_who(Call *call, Error *error);
 

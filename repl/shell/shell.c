@@ -48,7 +48,8 @@ Shell *shell_new(const ShellOptions *options) {
                      .show = show,
                      .print = print,
                      .note = note,
-                     .expected = expected};
+                     .expected = expected,
+                     .counter = profile_counter};
     shell->lang = lang_new(shell->engine, &host);
     return shell;
 }

@@ -1,14 +1,9 @@
 /* Observers for a replay of the -G build: who touched one element, and what one thread did line by
- * line. Results are complete once the run has ended, and live as long as their trace. */
+ * line. Results are complete once the run has ended, and live as long as their trace, which the
+ * module must outlive. */
 #pragma once
 
 #include "analysis/variables.h"
-
-/* What a trace must know of the launch. The module outlives the trace. */
-typedef struct {
-    const PtxModule *module;
-    Dim3 grid, block;
-} TraceLaunch;
 
 /* One thread's accesses of one kind from one line. */
 typedef struct {
@@ -30,8 +25,8 @@ typedef struct ElementTrace ElementTrace;
 
 /* Watches `size` bytes at `offset` of region `region` (buffer number N is region N), and keeps at
  * most `limit` reads and as many writes. */
-ElementTrace *trace_element_new(TraceLaunch launch, uint32_t region, uint64_t offset, uint64_t size,
-                                size_t limit);
+ElementTrace *trace_element_new(Dim3 grid, Dim3 block, uint32_t region, uint64_t offset,
+                                uint64_t size, size_t limit);
 void trace_element_free(ElementTrace *trace); /* accepts NULL */
 Observer trace_element_observer(ElementTrace *trace);
 Touches trace_element_touches(const ElementTrace *trace);
@@ -68,7 +63,7 @@ typedef struct ThreadTrace ThreadTrace;
 
 /* `block` and `thread` are flat. The run must announce that block's steps. Keeps the first `limit`
  * steps. */
-ThreadTrace *trace_thread_new(TraceLaunch launch, uint64_t block, uint32_t thread, size_t limit);
+ThreadTrace *trace_thread_new(uint64_t block, uint32_t thread, size_t limit);
 void trace_thread_free(ThreadTrace *trace); /* accepts NULL */
 Observer trace_thread_observer(ThreadTrace *trace);
 TraceSteps trace_thread_steps(const ThreadTrace *trace);

@@ -8,7 +8,7 @@
 enum { MAX_WITH_VARIABLES = 16 };
 
 struct ElementTrace {
-    TraceLaunch launch;
+    Dim3 grid, block;
     uint32_t region;
     uint64_t offset, size;
     size_t limit;
@@ -20,10 +20,11 @@ struct ElementTrace {
     size_t latest[MAX_BLOCK_THREADS]; /* by thread, of whatever block: its last touch, plus one */
 };
 
-ElementTrace *trace_element_new(TraceLaunch launch, uint32_t region, uint64_t offset, uint64_t size,
-                                size_t limit) {
+ElementTrace *trace_element_new(Dim3 grid, Dim3 block, uint32_t region, uint64_t offset,
+                                uint64_t size, size_t limit) {
     ElementTrace *trace = memory_alloc(sizeof *trace);
-    trace->launch = launch;
+    trace->grid = grid;
+    trace->block = block;
     trace->region = region;
     trace->offset = offset;
     trace->size = size;
@@ -44,7 +45,7 @@ static Touch *find_touch(const ElementTrace *trace, const WarpAccess *access, ui
     for (size_t link = trace->latest[thread]; link; link = trace->earlier.items[link - 1]) {
         Touch *touch = &trace->touches.items[link - 1];
         if (touch->kind == access->kind && touch->site == access->site &&
-            dim3_flatten(touch->block, trace->launch.grid) == access->warp->block->number)
+            dim3_flatten(touch->block, trace->grid) == access->warp->block->number)
             return touch;
     }
     return NULL;
@@ -60,7 +61,7 @@ static void add_touch(ElementTrace *trace, const WarpAccess *access, uint32_t la
     }
     Touch touch = {.kind = access->kind,
                    .block = access->warp->block->index,
-                   .thread = dim3_unflatten(thread, trace->launch.block),
+                   .thread = dim3_unflatten(thread, trace->block),
                    .flat_thread = thread,
                    .site = access->site,
                    .times = 1};

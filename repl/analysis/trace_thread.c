@@ -25,8 +25,7 @@ struct ThreadTrace {
     LIST(TraceAccess) accesses;
 };
 
-ThreadTrace *trace_thread_new(TraceLaunch launch, uint64_t block, uint32_t thread, size_t limit) {
-    (void)launch;
+ThreadTrace *trace_thread_new(uint64_t block, uint32_t thread, size_t limit) {
     ThreadTrace *trace = memory_alloc(sizeof *trace);
     *trace = (ThreadTrace){.block = block,
                            .warp = thread / WARP_SIZE,

@@ -48,13 +48,18 @@ static bool is_notebook_line(const char *text, const char *at, int depth) {
            (isalpha((unsigned char)at[1]) || at[1] == '.');
 }
 
+/* #line would make findings name lines that the file does not have. */
+static bool is_renumbering(const char *text, const char *at) {
+    return (at == text || at[-1] == '\n') && text_starts_with(at, "#line ");
+}
+
 void cleanup_source(Text *text) {
     Text out = {0};
     text_add(&out, "");
     int depth = 0;
     for (const char *start = text_string(text), *at = start; *at;) {
         const char *end = outline_skip_literal(start, at);
-        if (is_notebook_line(start, at, depth)) {
+        if (is_notebook_line(start, at, depth) || is_renumbering(start, at)) {
             text_add(&out, "// ");
             end = at + strcspn(at, "\n");
         }

@@ -4,5 +4,5 @@
 #include "base/text.h"
 
 /* Straightens curly quotes, dashes and odd spaces outside comments and strings, and turns a
- * notebook's lines (%%cu, %load_ext, !nvcc) into comments. Lines keep their numbers. */
+ * notebook's lines (%%cu, %load_ext, !nvcc) and #line into comments. Lines keep their numbers. */
 void cleanup_source(Text *text);

@@ -146,14 +146,29 @@ Unit *compile_builtin(Compiler *compiler, const char *path, Error *error) {
     return NULL;
 }
 
-/* The name with the namespaces that were left off. */
-static const char *qualify(Unit *unit, const char *name) {
-    size_t length = strcspn(name, "<");
-    const char *bare = arena_strndup(unit->arena, name, length);
+/* NULL if the outline has missed it. */
+static const KernelTemplate *find_template(Unit *unit, const char *name) {
+    const char *bare = arena_strndup(unit->arena, name, strcspn(name, "<"));
     for (size_t i = 0; i < unit->templates.count; i++)
         if (kernel_name_matches(unit->templates.items[i].name, bare))
-            return arena_printf(unit->arena, "%s%s", unit->templates.items[i].name, name + length);
-    return name;
+            return &unit->templates.items[i];
+    return NULL;
+}
+
+/* The name with the namespaces that were left off. */
+static const char *qualify(Unit *unit, const char *name) {
+    const KernelTemplate *found = find_template(unit, name);
+    return found ? arena_printf(unit->arena, "%s%s", found->name, name + strcspn(name, "<")) : name;
+}
+
+/* `details` are nvcc's, from a newline on. */
+static void refuse_instance(Unit *unit, const char *name, const char *details, Error *error) {
+    const KernelTemplate *found = find_template(unit, name);
+    if (strstr(details, "cannot determine which instance"))
+        details = ": these template arguments do not fit";
+    error_set(error, ERROR_COMPILE, "cannot make a kernel %s from %s%s", name, unit_name(unit),
+              details);
+    if (found) error_hint(error, "it is %s", found->signature);
 }
 
 /* Host code that takes a kernel's address makes nvcc instantiate it. */
@@ -191,8 +206,7 @@ const Kernel *compile_instance(Compiler *compiler, Unit *unit, const char *name,
         made->is_builtin = unit->is_builtin;
         LIST_PUSH(unit->instances, (UnitInstance){arena_strdup(unit->arena, name), kernel});
     } else if (made || details) {
-        error_set(error, ERROR_COMPILE, "cannot make a kernel %s from %s%s", name, unit_name(unit),
-                  made ? "" : details);
+        refuse_instance(unit, name, made ? "" : details, error);
         unit_release(made);
     }
     return kernel;

@@ -195,10 +195,20 @@ static size_t first_architecture(const Sources *sources) {
     return 0;
 }
 
-static size_t next_architecture(size_t level, const Text *messages) {
-    while (++level < COUNT_OF(ARCHITECTURES))
-        if (mentions(text_string(messages), ARCHITECTURES[level].features)) break;
-    return level;
+typedef struct {
+    size_t architecture;
+    bool is_relocatable; /* as a launch from device code needs */
+} Target;
+
+/* False if the messages of a failure suggest no other. */
+static bool next_target(Target *target, const char *messages) {
+    if (!target->is_relocatable && strstr(messages, "requires separate compilation")) {
+        target->is_relocatable = true;
+        return true;
+    }
+    while (++target->architecture < COUNT_OF(ARCHITECTURES))
+        if (mentions(messages, ARCHITECTURES[target->architecture].features)) return true;
+    return false;
 }
 
 typedef enum { ATTEMPT_SUCCEEDED, ATTEMPT_REFUSED, ATTEMPT_BROKEN } Attempt;
@@ -215,16 +225,17 @@ static Attempt finish_build(const Stage *stage, const NvccJob *job, Process *pro
 
 /* Runs the builds at once. The optimised one is heard first, since it has no shim to confuse an
  * error's message. */
-static Attempt attempt(const Stage *stage, const NvccJob *job, const char *architecture,
-                       Text *parts, Error *error) {
+static Attempt attempt(const Stage *stage, const NvccJob *job, Target target, Text *parts,
+                       Error *error) {
     Process *processes[BUILD_COUNT] = {0};
     Build count = job->skips_optimised ? BUILD_OPTIMISED : BUILD_COUNT;
     Attempt result = ATTEMPT_SUCCEEDED;
     for (Build build = 0; build < count && result == ATTEMPT_SUCCEEDED; build++) {
         const char *arguments[] = {stage->nvcc,
                                    "-ptx",
-                                   architecture,
+                                   ARCHITECTURES[target.architecture].flag,
                                    BUILDS[build].flag,
+                                   target.is_relocatable ? "-rdc=true" : "-rdc=false",
                                    "-I../include",
                                    job->sources->files.items[0].copy_name,
                                    "-o",
@@ -244,11 +255,11 @@ static Attempt attempt_text(const Stage *stage, const NvccJob *job, const char *
                             Error *error) {
     text = arena_printf(stage->arena, PREAMBLE "%s%s", text, job->appendix);
     if (!put(stage, job->sources->files.items[0].copy_name, text, error)) return ATTEMPT_BROKEN;
-    Attempt result = ATTEMPT_REFUSED;
-    for (size_t level = first_architecture(job->sources);
-         result == ATTEMPT_REFUSED && level < COUNT_OF(ARCHITECTURES);
-         level = next_architecture(level, &parts[NVCC_MESSAGES]))
-        result = attempt(stage, job, ARCHITECTURES[level].flag, parts, error);
+    Target target = {.architecture = first_architecture(job->sources)};
+    Attempt result;
+    do {
+        result = attempt(stage, job, target, parts, error);
+    } while (result == ATTEMPT_REFUSED && next_target(&target, text_string(&parts[NVCC_MESSAGES])));
     return result;
 }
 

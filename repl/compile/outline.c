@@ -102,12 +102,20 @@ static bool is_comment_line(const char *text, const char *mask, uint32_t line) {
            mask[start + strspn(mask + start, " \t")] == '\n';
 }
 
+static bool contains(const char *start, const char *end, const char *word) {
+    return memmem(start, (size_t)(end - start), word, strlen(word)) != NULL;
+}
+
+/* A kernel that a macro defines has just its one line. */
 static void find_extent(const char *text, const char *mask, uint32_t line, uint32_t *first,
                         uint32_t *last) {
     const char *at = outline_line(mask, line), *body = at + strcspn(at, "{;");
-    *first = MIN(line, line_number(mask, declaration_start(mask, at)));
+    const char *start = declaration_start(mask, at);
+    *first = *last = line;
+    if (start >= outline_line(at, 2) || !contains(start, outline_line(at, 2), "__global__")) return;
+    *first = MIN(line, line_number(mask, start));
     while (*first > 1 && is_comment_line(text, mask, *first - 1)) --*first;
-    *last = *body == '{' ? line_number(mask, skip_brackets(body, '{', '}')) : line;
+    if (*body == '{') *last = line_number(mask, skip_brackets(body, '{', '}'));
 }
 
 void outline_definition(const char *text, uint32_t line, uint32_t *first, uint32_t *last) {
@@ -119,10 +127,6 @@ void outline_definition(const char *text, uint32_t line, uint32_t *first, uint32
 static bool is_word(const char *mask, const char *at, const char *word) {
     return (at == mask || !is_word_byte(at[-1])) && text_starts_with(at, word) &&
            !is_word_byte(at[strlen(word)]);
-}
-
-static bool contains(const char *start, const char *end, const char *word) {
-    return memmem(start, (size_t)(end - start), word, strlen(word)) != NULL;
 }
 
 bool outline_host_body(const char *text, uint32_t line, size_t *start, size_t *end) {

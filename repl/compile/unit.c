@@ -56,7 +56,7 @@ static void add_declaration(Text *out, const char *type, const char *name) {
 /* For a parameter that the DWARF leaves out. */
 static const DebugType *plain_type(Arena *arena, const PtxSymbol *symbol) {
     DebugType type = {.kind = symbol->is_array ? DEBUG_STRUCT : DEBUG_UNSIGNED,
-                      .name = arena_printf(arena, "%u bytes", (unsigned)symbol->size),
+                      .name = symbol->is_array ? "struct" : "unsigned",
                       .size = symbol->size};
     return arena_copy(arena, &type, sizeof type);
 }

@@ -157,15 +157,21 @@ static bool is_own_parameter(const DebugVariable *variable) {
     return variable->is_parameter && variable->inline_depth == 0;
 }
 
+static bool is_passed_as(const DebugType *type, const PtxSymbol *symbol) {
+    return (type->kind == DEBUG_STRUCT || type->kind == DEBUG_UNION) && type->size == symbol->size;
+}
+
+/* DWARF leaves out a struct that is never copied: a large unused one, or a __grid_constant__. */
 static void describe_parameters(PtxParser *parser, const PtxFunction *function) {
-    uint32_t count = 0;
+    int64_t missing = function->parameter_count;
     for (size_t i = 0; i < function->variable_count; i++)
-        count += is_own_parameter(&function->variables[i]);
-    if (count != function->parameter_count) return;
-    for (size_t i = 0, position = 0; i < function->variable_count; i++) {
+        missing -= is_own_parameter(&function->variables[i]);
+    for (size_t i = 0, position = 0; missing >= 0 && i < function->variable_count; i++) {
         const DebugVariable *variable = &function->variables[i];
         if (!is_own_parameter(variable)) continue;
         PtxSymbol *symbol = &parser->symbols.items[function->parameters[position++]];
+        for (; missing && symbol->is_array && !is_passed_as(variable->type, symbol); missing--)
+            symbol = &parser->symbols.items[function->parameters[position++]];
         if (*variable->name) symbol->source_name = variable->name;
         symbol->type = variable->type;
     }

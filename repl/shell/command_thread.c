@@ -234,7 +234,7 @@ static bool on_progress(void *state, uint64_t blocks_done, uint64_t block_count)
 }
 
 static bool follow(Story *story, Replay *replay, Error *error) {
-    ThreadTrace *trace = trace_thread_new((TraceLaunch){0}, story->block, story->thread, MAX_STEPS);
+    ThreadTrace *trace = trace_thread_new(story->block, story->thread, MAX_STEPS);
     Observer observers[] = {trace_thread_observer(trace),
                             {.state = story, .on_block_end = on_block_end}};
     ReplayOptions options = {.observers = observers,

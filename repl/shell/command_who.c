@@ -1,4 +1,5 @@
 /* `who`: the threads that read and wrote one element, by replay. */
+#include "analysis/statement.h"
 #include "matrix/compare.h"
 #include "shell/commands.h"
 #include "shell/touch_output.h"
@@ -6,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MAX_TOUCHES = 100000, MAX_SHOWN = 8, MAX_WHERE_LENGTH = 60 };
+enum { MAX_TOUCHES = 100000, MAX_SHOWN = 8, MAX_WHERE_LENGTH = 60, FIRST_INTEGERS = 2 };
 #define SAME_RESULT_TOLERANCE 1e-4
 
 typedef struct {
@@ -108,12 +109,22 @@ static bool find_cell(const LaunchBuffer *buffer, Element *element, Error *error
                       buffer->rows - 1, buffer->cols - 1);
 }
 
-/* All its variables, or where those are many the ones that its line names. */
+/* All its variables; or where those are many, the ones that its line names and the first integers,
+ * which usually say where a thread is. */
 static const char *describe_where(const Subject *subject, const Touch *touch) {
     const char *all = variables_describe(subject->arena, touch->variables, NULL, false);
     if (strlen(all) <= MAX_WHERE_LENGTH) return all;
-    return variables_describe(subject->arena, touch->variables,
-                              subject_source(subject, touch->site, 0), false);
+    const char *line = subject_source(subject, touch->site, 0);
+    Variable *chosen = ARENA_NEW(subject->arena, Variable, touch->variables.count);
+    size_t count = 0;
+    for (size_t i = 0; i < touch->variables.count; i++) {
+        const Variable *variable = &touch->variables.items[i];
+        if (variable->is_parameter || variable->type->kind == DEBUG_POINTER) continue;
+        if ((variable->is_integer && count < FIRST_INTEGERS) ||
+            statement_has_word(line, variable->name))
+            chosen[count++] = *variable;
+    }
+    return variables_describe(subject->arena, (Variables){chosen, count}, NULL, false);
 }
 
 static void show_touch(Output *out, const Subject *subject, const Touch *touch) {
@@ -185,8 +196,8 @@ static bool trace_element(Call *call, Replay *replay, const Element *element, Er
     const LaunchRecord *record = &replay->record;
     uint64_t size = element_size(record->buffers[element->buffer].type);
     ElementTrace *trace =
-        trace_element_new((TraceLaunch){replay->module, record->shape.grid, record->shape.block},
-                          (uint32_t)element->buffer, element->flat * size, size, MAX_TOUCHES);
+        trace_element_new(record->shape.grid, record->shape.block, (uint32_t)element->buffer,
+                          element->flat * size, size, MAX_TOUCHES);
     Observer observer = trace_element_observer(trace);
     bool has_run =
         replay_run(replay, &(ReplayOptions){.observers = &observer, .observer_count = 1}, error);

@@ -171,12 +171,11 @@ static bool shoot(Film *film, const Visit *visit, Waiter waiter, Error *error) {
 Film *film_new(const Survey *survey, uint64_t thread, bool with_globals, Waiter waiter,
                Error *error) {
     uint64_t block = thread / survey->block_threads;
-    TraceLaunch launch = {survey->replay->module, survey->shape.grid, survey->shape.block};
     Film *film = memory_alloc(sizeof *film);
     *film = (Film){.survey = survey,
                    .thread = thread,
-                   .trace = trace_thread_new(
-                       launch, block, (uint32_t)(thread % survey->block_threads), MOST_TRACE_STEPS),
+                   .trace = trace_thread_new(block, (uint32_t)(thread % survey->block_threads),
+                                             MOST_TRACE_STEPS),
                    .has_globals = with_globals,
                    .start = memory_alloc((survey->arrays.count + 1) * sizeof(Matrix *)),
                    .now = memory_alloc((survey->arrays.count + 1) * sizeof(Matrix *))};

@@ -24,9 +24,9 @@ _warpsh() {
     case $subcommand:$previous:$current in
     *:--backend:*) _warpsh_words 'auto sim gpu' "$current" ;;
     *:--csv:*) _warpsh_files csv "$current" ;;
-    *:-e:*) ;;
+    *:-e:* | *:--jobs:* | *:--time:* | *:--memory:*) ;;
     lesson:*:-*) _warpsh_words "$options --auto" "$current" ;;
-    grade:*:-*) _warpsh_words "$options --csv" "$current" ;;
+    grade:*:-*) _warpsh_words "$options --csv --jobs --time --memory" "$current" ;;
     :*:-*) _warpsh_words "$options -e" "$current" ;;
     lesson:*)
         _warpsh_words 'add random transpose bitonic maxsquare' "$current"

@@ -21,8 +21,9 @@ install: $(BUILD)/warpsh
 	install -D -m 755 $< '$(INSTALLED_PROGRAM)'
 	install -D -m 644 docs/warpsh.1 '$(INSTALLED_MANUAL)'
 	install -D -m 644 docs/warpsh.bash '$(INSTALLED_COMPLETION)'
-	install -D -m 644 -t '$(INSTALLED_DOCS)' $(wildcard README.md)
-	install -D -m 644 -t '$(INSTALLED_DOCS)/docs' $(wildcard docs/*.md docs/*.svg)
+	for page in $(wildcard README.md docs/*.md docs/*.svg); do \
+	    install -D -m 644 $$page '$(INSTALLED_DOCS)'/$$page || exit; \
+	done
 ifneq ($(FETCHED_TOOLKIT),)
 	mkdir -p '$(INSTALLED_LIB)/toolkit'
 	cp -R $(addprefix $(FETCHED_TOOLKIT)/,bin include nvvm) '$(INSTALLED_LIB)/toolkit'

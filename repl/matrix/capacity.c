@@ -5,8 +5,12 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
-enum { SYSTEM_FILE_LIMIT = 1 << 20 };
+enum {
+    SYSTEM_FILE_LIMIT = 1 << 20,
+    HEADROOM = 96 << 20, /* left for bookkeeping, which cannot survive a failed allocation */
+};
 
 /* The number after `label` in one of the kernel's files, times `unit`; or else `otherwise`. */
 static uint64_t system_number(const char *path, const char *label, uint64_t unit,
@@ -28,13 +32,22 @@ static uint64_t minus(uint64_t a, uint64_t b) {
     return a > b ? a - b : 0;
 }
 
+/* Under `ulimit -v` and `ulimit -d`. */
+static uint64_t below_limit(int resource, const char *usage) {
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return UINT64_MAX;
+    return minus(limit.rlim_cur, system_number("/proc/self/status", usage, 1024, 0));
+}
+
 uint64_t capacity_free(uint64_t promised) {
     uint64_t resident = system_number("/proc/self/status", "VmRSS:", 1024, promised);
     uint64_t machine = system_number("/proc/meminfo", "MemAvailable:", 1024, UINT64_MAX);
     uint64_t group =
         system_number("/sys/fs/cgroup/memory/memory.limit_in_bytes", "", 1, UINT64_MAX);
     group = system_number("/sys/fs/cgroup/memory.max", "", 1, group);
-    return minus(MIN(machine, minus(group, resident)), minus(promised, resident));
+    uint64_t physical = minus(MIN(machine, minus(group, resident)), minus(promised, resident));
+    uint64_t space = below_limit(RLIMIT_AS, "VmSize:"), data = below_limit(RLIMIT_DATA, "VmData:");
+    return minus(MIN(physical, MIN(space, data)), HEADROOM);
 }
 
 void capacity_describe(Text *out, double bytes) {

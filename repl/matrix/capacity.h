@@ -6,8 +6,8 @@
 
 #include <stdint.h>
 
-/* The bytes that are free, within any container's limit. `promised` is what this process has
- * allocated for matrices; whatever of it is not resident yet counts as taken. */
+/* The bytes that are free, within any container's or process's limit. `promised` is what this
+ * process has allocated for matrices; whatever of it is not resident yet counts as taken. */
 uint64_t capacity_free(uint64_t promised);
 
 /* Appends "512 bytes", "3.2 GB". */

@@ -4,7 +4,6 @@
 #include "matrix/wide.h"
 
 #include <float.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -143,16 +142,23 @@ static void format_digits(Text *out, Scalar value, int most) {
     text_add(out, digits);
 }
 
+/* By hand, because printf would be most of the time of writing a large matrix. */
+static void format_whole(Text *out, bool is_negative, uint64_t size) {
+    char digits[24], *end = digits + sizeof digits, *start = end;
+    do *--start = (char)('0' + size % 10);
+    while (size /= 10);
+    if (is_negative) *--start = '-';
+    text_append(out, start, (size_t)(end - start));
+}
+
 void scalar_format_short(Text *out, Scalar value, int digits) {
     double whole_limit = value.type == TYPE_FLOAT ? 1e10 : 1e16;
-    if (element_is_unsigned(value.type))
-        text_printf(out, "%" PRIu64, value.u);
-    else if (!element_is_real(value.type))
-        text_printf(out, "%" PRId64, value.i);
+    if (!element_is_real(value.type))
+        format_whole(out, wide_exact(value) < 0, wide_exact(value) < 0 ? -value.u : value.u);
     else if (isnan(value.f))
         text_add(out, "nan");
     else if (fabs(value.f) < whole_limit && value.f == trunc(value.f))
-        text_printf(out, "%.0f", value.f);
+        format_whole(out, signbit(value.f), (uint64_t)fabs(value.f));
     else
         format_digits(out, value, digits);
 }

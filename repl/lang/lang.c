@@ -105,6 +105,15 @@ bool lang_run_file(Lang *lang, const char *path, Error *error) {
     return ok;
 }
 
+bool lang_rehearse(Lang *lang, const char *name, const Value *value, Source source, Error *error) {
+    Statement statement;
+    if (!statement_begin(lang, &statement, NULL, error)) return false;
+    lang_set(lang, name, value_copy(value));
+    bool ok = lang_run(lang, source, error);
+    statement_end(lang, &statement, false, error);
+    return ok;
+}
+
 bool lang_skip(Lang *lang, Source *source, Source *statement, Error *error) {
     Parser parser = start_parser(lang, *source, error);
     const Node *node = NULL;

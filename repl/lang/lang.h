@@ -47,6 +47,8 @@ const LangHost *lang_host(const Lang *lang);
 bool lang_run(Lang *lang, Source source, Error *error);
 /* The same for a file, which may be nested only so deep. */
 bool lang_run_file(Lang *lang, const char *path, Error *error);
+/* Runs statements with a variable set, then undoes all that they did. The value is borrowed. */
+bool lang_rehearse(Lang *lang, const char *name, const Value *value, Source source, Error *error);
 /* Runs the first statement and moves `source->start` past it, even if it then fails. */
 bool lang_step(Lang *lang, Source *source, Error *error);
 /* Parses the first statement without running it. `statement` gets its stretch, which is empty if

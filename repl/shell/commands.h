@@ -28,6 +28,18 @@ bool command_kernels(Call *call, Error *error);
 bool command_edit(Call *call, Error *error);
 bool command_new(Call *call, Error *error);
 
+/* command_device.c */
+bool command_device(Call *call, Error *error);
+
+/* command_launches.c */
+bool command_launches(Call *call, Error *error);
+
+/* command_bench.c */
+bool command_bench(Call *call, Error *error);
+
+/* command_sweep.c */
+bool command_sweep(Call *call, Error *error);
+
 /* command_check.c */
 bool command_check(Call *call, Error *error);
 

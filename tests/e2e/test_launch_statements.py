@@ -105,7 +105,9 @@ class Undoing(StatementTest):
     def test_an_error_undoes_matrices_and_device_variables(self):
         script = """
             X = zeros(1, int)
-            expect out-of-bounds for (i = 1; i < 3; i += 1) { count<<<1, 1>>>(X); increase<<<1, i>>>(X) }
+            expect out-of-bounds for (i = 1; i < 3; i += 1) {
+                count<<<1, 1>>>(X); increase<<<1, i>>>(X)
+            }
             X[0]; count<<<1, 1>>>(X); X[0]
         """
         result = self.run_kernels(script)

@@ -1,4 +1,4 @@
-"""What the commands and the lessons show of a real GPU. Other tests share it, so no time is exact."""
+"""What commands and lessons show of a real GPU. Other tests share it, so no time is exact."""
 
 from gpu_harness import GpuTest
 

@@ -1,4 +1,4 @@
-"""After a fault, Ctrl-C or the worker's death, the matrices are intact and the next launch works."""
+"""After a fault, Ctrl-C or the worker's death, nothing is lost and the next launch works."""
 
 import os
 import pty

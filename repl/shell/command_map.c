@@ -16,6 +16,7 @@ enum { TERMINAL_HEIGHT = 23, FILE_HEIGHT = 36, SVG_WIDTH = 100 };
  * has its own name. */
 typedef enum {
     OPTION_TEXT,
+    OPTION_BRIEF,
     OPTION_SVG,
     OPTION_LIGHT,
     OPTION_SIZE,
@@ -39,6 +40,7 @@ static const struct {
     const char *takes;
 } OPTIONS[] = {
     {"--text", OPTION_TEXT, NULL},
+    {"--brief", OPTION_BRIEF, NULL},
     {"--svg", OPTION_SVG, "a file"},
     {"--light", OPTION_LIGHT, NULL},
     {"--size", OPTION_SIZE, "a size, such as 80x24"},
@@ -202,6 +204,7 @@ static bool choose_look(Look *look, const Wishes *wishes, Error *error) {
     const char *const *words = wishes->words;
     look->shows_memory = words[OPTION_MEMORY];
     if (words[OPTION_THREADS]) *look = (Look){.shows_memory = look->shows_memory};
+    if (words[OPTION_BRIEF]) look->is_brief = look->is_solo = true;
     if (words[OPTION_VALUES]) look->showing = SHOW_VALUES;
     if (words[OPTION_BARS]) look->showing = SHOW_BARS;
     if (!words[OPTION_COLOUR]) return true;
@@ -278,8 +281,8 @@ static bool write_picture(Call *call, View *view, const Wishes *wishes, const in
 }
 
 static Terminal *open_terminal(const Call *call, const Wishes *wishes) {
-    if (wishes->words[OPTION_TEXT] || wishes->words[OPTION_SVG] || call->shell->is_unattended ||
-        output_is_json(call->out) || !output_is_terminal(call->out))
+    if (wishes->words[OPTION_TEXT] || wishes->words[OPTION_BRIEF] || wishes->words[OPTION_SVG] ||
+        call->shell->is_unattended || output_is_json(call->out) || !output_is_terminal(call->out))
         return NULL;
     output_flush(call->out);
     return terminal_open(output_has_color(call->out), output_has_unicode(call->out));

@@ -213,7 +213,8 @@ static const Command COMMANDS[] = {
     {.name = "map",
      .usage = "map [MATRIX[ROW, COL]] [OPTIONS]",
      .summary = "Draw which thread touched which element",
-     .details = "Inside it, ? lists the keys and q leaves. `--text` prints the picture, and `--svg "
+     .details = "Inside it, ? lists the keys and q leaves. `--text` prints the picture, `--brief` "
+                "only one matrix of it, and `--svg "
                 "FILE` writes it (`--light`, `--size 80x24`). To choose what it starts on: "
                 "`--memory`, `--colour block|warp|lane|count|value`, `--threads`, `--values`, "
                 "`--bars`, `--thread 1:5`, `--step N`, `--barrier N`, `--shape \"4, 64\"`, "

@@ -137,6 +137,10 @@ void draw_scene(Canvas *canvas, Rect area, Scene *scene, Look *look, const char 
     const int tall_area = 30;
     Drawing drawing = {.canvas = canvas, .scene = scene, .look = *look};
     if (scene->position) film_states(scene->film, scene->position, drawing.states);
+    if (look->is_brief && !look->shows_memory) {
+        draw_panes(&drawing, area);
+        return;
+    }
     if (area.height > 3) draw_header(&drawing, rect_take_top(&area, 1), status);
     if (area.height >= tall_area) rect_take_top(&area, 1);
     if (area.width < 1 || area.height < 1) return;

@@ -20,6 +20,7 @@ typedef struct {
     int zoom;     /* levels closer than those at which everything fits; see sheet.h */
     bool is_solo; /* only the pane that has the cursor */
     bool shows_memory;
+    bool is_brief; /* the panes, and nothing around them */
 } Look;
 
 static inline const char *look_colouring_name(Colouring colouring) {

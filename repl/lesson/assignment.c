@@ -117,7 +117,7 @@ static bool submit_solution(const Stage *stage, const Exercise *exercise, const 
 }
 
 bool assignment_play(const Stage *stage, const Exercise *exercise, Error *error) {
-    if (!state_task(stage, exercise, error)) return false;
+    if (!narrate_all(stage, &exercise->task, error)) return false;
     const char *lack = !exercise->solution                                           ? "solution"
                        : !compiler_setup(registry_compiler(registry_of(stage))).nvcc ? "nvcc"
                                                                                      : NULL;

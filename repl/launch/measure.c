@@ -11,6 +11,7 @@ bool measure_card(Engine *engine, GpuInfo *info, Error *error) {
     Device *device = &engine->device;
     error_clear(&device->absence);
     bool found = device_find(device, error);
+    if (!found && device->absence.kind) error_set(error, ERROR_GPU, "%s", device->absence.message);
     *info = device->gpu ? *gpu_info(device->gpu) : (GpuInfo){0};
     return found;
 }

@@ -83,7 +83,8 @@ static void show(Call *call, const Setup *setup) {
     if (setup->has_gpu)
         show_card(call, &setup->card);
     else
-        show_row(call->out, "GPU", STYLE_PLAIN, setup->absence.message);
+        show_row(call->out, "GPU", STYLE_PLAIN,
+                 arena_printf(call->arena, "none: %s", setup->absence.message));
     show_compiler(call, &setup->compiler);
     show_row(call->out, "launches", STYLE_PLAIN,
              describe_launches(setup, engine_settings(call->engine)));

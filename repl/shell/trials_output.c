@@ -27,8 +27,12 @@ static double speed_of(const Trial *trial) {
     return 1 / trial->milliseconds;
 }
 
-static double traffic_of(const Trial *trial) {
-    return (double)(counts_sectors(&trial->counts) + counts_conflicts(&trial->counts));
+static double sectors_of(const Trial *trial) {
+    return (double)counts_sectors(&trial->counts);
+}
+
+static double conflicts_of(const Trial *trial) {
+    return (double)counts_conflicts(&trial->counts);
 }
 
 static double instructions_of(const Trial *trial) {
@@ -61,12 +65,15 @@ static double spread_of(const Trials *trials, Measure measure) {
     return most / fmax(least, 1);
 }
 
-/* Memory is what usually bounds a kernel, unless the rows differ far more in their instructions. */
+/* Counts cannot be added up to a time, so the bars show one: sectors, which bound most kernels,
+ * unless the rows differ far more in something else. */
 static Measure choose_measure(const Trials *trials) {
-    Measure traffic = {"Bars are sectors plus conflicts: shorter is better.", traffic_of};
-    Measure work = {"Bars are warp instructions: shorter is better.", instructions_of};
+    Measure sectors = {"Bars are sectors: shorter is better.", sectors_of};
+    Measure conflicts = {"Bars are conflicts: shorter is better.", conflicts_of};
+    Measure work = {"Bars are instructions: shorter is better.", instructions_of};
     if (trials->gpu) return (Measure){"Bars are speed: longer is better.", speed_of};
-    return spread_of(trials, traffic) >= sqrt(spread_of(trials, work)) ? traffic : work;
+    if (spread_of(trials, sectors) > sqrt(spread_of(trials, work))) return sectors;
+    return spread_of(trials, conflicts) > spread_of(trials, work) ? conflicts : work;
 }
 
 static void add_cell(Row *row, const char *cell) {
@@ -149,7 +156,7 @@ static void show_bar(Output *out, size_t used, double share) {
     size_t room = output_width(out) > used + GAP ? output_width(out) - used - GAP - 1 : 0;
     long length = lround(share * (double)MAX(SHORTEST_BAR, MIN(room, LONGEST_BAR)));
     output_text(out, STYLE_PLAIN, "%*s", GAP, "");
-    for (long i = 0; i < MAX(length, 1); i++) output_text(out, STYLE_GOOD, "█");
+    for (long i = 0; i < MAX(length, share > 0); i++) output_text(out, STYLE_GOOD, "█");
     output_text(out, STYLE_PLAIN, "\n");
 }
 

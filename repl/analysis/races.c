@@ -1,6 +1,7 @@
 #include "analysis/races.h"
 
 #include "analysis/race_group.h"
+#include "base/capacity.h"
 
 enum { MAX_GROUPS = 512 };
 #define SPARE_SHADOW_BYTES (512ULL << 20)
@@ -124,7 +125,8 @@ static void on_conflict(void *state, const Conflict *conflict) {
 static uint64_t default_limit(const SimLaunch *launch) {
     uint64_t limit = SPARE_SHADOW_BYTES;
     for (size_t i = 0; i < launch->buffer_count; i++) limit += 2 * launch->buffers[i].size;
-    return limit;
+    uint64_t allowed = capacity_allowed() / 2; /* the launch has its own copies to make */
+    return MIN(limit, allowed);
 }
 
 Races *races_new(const Subject *subject, const CheckerSetup *setup) {

@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* What is kept of a line after the place of an error: far more than a screen shows. */
+enum { LONGEST_TAIL = 4096 };
+
 static const struct {
     const char *name;
     int exit_status;
@@ -74,7 +77,8 @@ bool error_point(Error *error, const char *file, const char *source, size_t offs
         start = i + 1;
     }
     Text line = {0};
-    text_append(&line, source + start, strcspn(source + start, "\r\n"));
+    text_append(&line, source + start,
+                MIN(strcspn(source + start, "\r\n"), offset - start + LONGEST_TAIL));
     error->source_line = line.bytes;
     error->file = file ? memory_strdup(file) : NULL;
     error->column = MIN(offset - start, line.length);

@@ -318,7 +318,7 @@ static Node *parse_binary(Parser *p, int least_precedence) {
         node->binary = row->op;
         node->left = left;
         node->right = parse_binary(p, row->precedence + 1);
-        left = node->right ? parser_finish(p, node) : NULL;
+        left = node->right && parser_may_go_on(p) ? parser_finish(p, node) : NULL;
     }
     return left;
 }

@@ -1,5 +1,6 @@
 #include "lang/parser.h"
 
+#include "base/interrupt.h"
 #include "base/memory.h"
 
 #include <string.h>
@@ -77,7 +78,16 @@ bool parser_close(Parser *p, Bracket bracket, const char *sign, const char *want
                        "this `%s` has no `%s` to close it", bracket.token.sign, sign);
 }
 
+bool parser_may_go_on(Parser *p) {
+    if (p->parts <= PARSER_MAX_PARTS) return interrupt_check(p->error);
+    error_set(p->error, ERROR_LIMIT, "a statement holds at most %d numbers, names and operators",
+              PARSER_MAX_PARTS);
+    error_hint(p->error, "keep a large matrix in a file, and `read` it");
+    return source_blame(source_part(p->source, p->token.start, p->token.end), p->error);
+}
+
 Node *parser_nest(Parser *p, Node *(*rule)(Parser *p)) {
+    if (!parser_may_go_on(p)) return NULL;
     if (p->nesting == PARSER_MAX_NESTING) {
         error_set(p->error, ERROR_LIMIT, "brackets, blocks and signs nest at most %d deep",
                   PARSER_MAX_NESTING);
@@ -92,6 +102,7 @@ Node *parser_nest(Parser *p, Node *(*rule)(Parser *p)) {
 
 Node *parser_node(Parser *p, NodeKind kind, size_t start) {
     Node *node = ARENA_NEW(p->arena, Node, 1);
+    p->parts++;
     *node = (Node){.kind = kind, .start = start, .end = MAX(start, p->last_end)};
     return node;
 }

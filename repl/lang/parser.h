@@ -7,7 +7,7 @@
 #include "lang/lang.h"
 #include "lang/lexer.h"
 
-enum { PARSER_MAX_NESTING = 200 };
+enum { PARSER_MAX_NESTING = 200, PARSER_MAX_PARTS = 2000000 };
 
 typedef enum {
     INSIDE_STATEMENT,
@@ -26,6 +26,7 @@ typedef struct {
     size_t last_end;
     Inside inside;
     int nesting, loops;
+    size_t parts; /* the nodes made so far */
     bool in_function;
     InputState state; /* whether more input could change the outcome */
 } Parser;
@@ -62,6 +63,8 @@ Bracket parser_open(Parser *p, Inside inside);
 /* `wanted` is for the message: "`,` or `)`". */
 bool parser_close(Parser *p, Bracket bracket, const char *sign, const char *wanted);
 
+/* False, with the error set, after Ctrl-C or once the statement is too long. */
+bool parser_may_go_on(Parser *p);
 /* Guards the C stack: a rule that can recurse runs through this. */
 Node *parser_nest(Parser *p, Node *(*rule)(Parser *p));
 

@@ -50,15 +50,20 @@ static Exact product_of(Exact a, Exact b) {
     return __builtin_mul_overflow(a, b, &product) ? (Exact)1 << 64 | (uint64_t)product : product;
 }
 
+/* Dividing 128 bits is many times slower than dividing 64, and is seldom needed. */
+static inline Exact quotient_of(Exact a, Exact b) {
+    return a == (int64_t)a && b == (int64_t)b && b != -1 ? (int64_t)a / (int64_t)b : a / b;
+}
+
 /* After check_divisor_or_shift. */
 static inline Exact integer_of(ArithBinary op, Exact a, Exact b) {
     switch (op) {
     case ARITH_ADD: return a + b;
     case ARITH_SUBTRACT: return a - b;
     case ARITH_MULTIPLY: return product_of(a, b);
-    case ARITH_DIVIDE: return a / b;
-    case ARITH_REMAINDER: return a % b;
-    case ARITH_CDIV: return a / b + (a % b != 0 && (a < 0) == (b < 0));
+    case ARITH_DIVIDE: return quotient_of(a, b);
+    case ARITH_REMAINDER: return a - quotient_of(a, b) * b;
+    case ARITH_CDIV: return quotient_of(a, b) + (a % b != 0 && (a < 0) == (b < 0));
     case ARITH_MIN: return MIN(a, b);
     case ARITH_MAX: return MAX(a, b);
     case ARITH_BIT_AND: return a & b;
@@ -69,7 +74,7 @@ static inline Exact integer_of(ArithBinary op, Exact a, Exact b) {
     }
 }
 
-static bool check_divisor_or_shift(ArithBinary op, Exact b, int bits, Error *error) {
+static inline bool check_divisor_or_shift(ArithBinary op, Exact b, int bits, Error *error) {
     if (b == 0 && (op == ARITH_DIVIDE || op == ARITH_REMAINDER || op == ARITH_CDIV))
         return error_set(error, ERROR_VALUE, "integer division by zero");
     if (is_shift(op) && (b < 0 || b >= bits))

@@ -1,8 +1,8 @@
 #include "matrix/matrix.h"
 
+#include "base/capacity.h"
 #include "base/interrupt.h"
 #include "base/memory.h"
-#include "matrix/capacity.h"
 
 #include <inttypes.h>
 #include <stdatomic.h>

@@ -6,6 +6,9 @@
 
 #include <stdint.h>
 
+/* The bytes that `ulimit -v` and `ulimit -d` still allow. Quick, and vast, where neither is set. */
+uint64_t capacity_allowed(void);
+
 /* The bytes that are free, within any container's or process's limit. `promised` is what this
  * process has allocated for matrices; whatever of it is not resident yet counts as taken. */
 uint64_t capacity_free(uint64_t promised);

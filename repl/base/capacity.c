@@ -1,4 +1,4 @@
-#include "matrix/capacity.h"
+#include "base/capacity.h"
 
 #include "base/file.h"
 #include "base/memory.h"
@@ -32,11 +32,15 @@ static uint64_t minus(uint64_t a, uint64_t b) {
     return a > b ? a - b : 0;
 }
 
-/* Under `ulimit -v` and `ulimit -d`. */
 static uint64_t below_limit(int resource, const char *usage) {
     struct rlimit limit;
     if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return UINT64_MAX;
     return minus(limit.rlim_cur, system_number("/proc/self/status", usage, 1024, 0));
+}
+
+uint64_t capacity_allowed(void) {
+    uint64_t space = below_limit(RLIMIT_AS, "VmSize:"), data = below_limit(RLIMIT_DATA, "VmData:");
+    return minus(MIN(space, data), HEADROOM);
 }
 
 uint64_t capacity_free(uint64_t promised) {
@@ -46,8 +50,8 @@ uint64_t capacity_free(uint64_t promised) {
         system_number("/sys/fs/cgroup/memory/memory.limit_in_bytes", "", 1, UINT64_MAX);
     group = system_number("/sys/fs/cgroup/memory.max", "", 1, group);
     uint64_t physical = minus(MIN(machine, minus(group, resident)), minus(promised, resident));
-    uint64_t space = below_limit(RLIMIT_AS, "VmSize:"), data = below_limit(RLIMIT_DATA, "VmData:");
-    return minus(MIN(physical, MIN(space, data)), HEADROOM);
+    uint64_t allowed = capacity_allowed();
+    return MIN(minus(physical, HEADROOM), allowed);
 }
 
 void capacity_describe(Text *out, double bytes) {

@@ -79,6 +79,10 @@ bool array_is_shared(const Array *array) {
     return array->kind == REGION_SHARED || array->kind == REGION_DYNAMIC_SHARED;
 }
 
+bool array_is_vector(const Array *array) {
+    return array->is_numeric && array->rank == 1 && array->cols > 1;
+}
+
 static int64_t divide_down(int64_t a, int64_t b) {
     return a / b - (a % b < 0);
 }
@@ -89,8 +93,8 @@ int64_t array_item_at(const Array *array, int64_t offset) {
 
 void array_name_item(const Array *array, int64_t item, Text *out) {
     text_add(out, array->name);
-    if (array->rank < 2) {
-        if (array->rank == 1 || item != 0) text_printf(out, "[%" PRId64 "]", item);
+    if (array->rank < 2 || (array->kind == REGION_BUFFER && item < 0)) {
+        if (array->rank > 0 || item != 0) text_printf(out, "[%" PRId64 "]", item);
         return;
     }
     int64_t cols = MAX(array->cols, 1), row = divide_down(item, cols), col = item - row * cols;
@@ -103,12 +107,12 @@ void array_name_item(const Array *array, int64_t item, Text *out) {
                 col);
 }
 
-void array_describe(const Array *array, Text *out) {
+void array_describe(const Array *array, bool with_type, Text *out) {
     if (array->rank == 3) text_printf(out, "%" PRId64 "×", array->slabs);
     if (array->rank >= 2 || array->kind == REGION_BUFFER)
         text_printf(out, "%" PRId64 "×", array->rows);
-    if (array->rank >= 1) text_printf(out, "%" PRId64 " ", array->cols);
-    text_add(out, array->type_name);
+    if (array->rank >= 1) text_printf(out, "%" PRId64 "%s", array->cols, with_type ? " " : "");
+    if (with_type || array->rank == 0) text_add(out, array->type_name);
 }
 
 static bool own(Matrix *memory) {

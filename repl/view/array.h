@@ -31,13 +31,15 @@ void array_free(Array *array);
 int64_t array_count(const Array *array);
 /* Each block has its own. */
 bool array_is_shared(const Array *array);
+/* Whether it is one row of several numbers. */
+bool array_is_vector(const Array *array);
 /* The item that a byte is part of. */
 int64_t array_item_at(const Array *array, int64_t offset);
 
 /* Appends "A[2, 7]" or "tile[3][32]". */
 void array_name_item(const Array *array, int64_t item, Text *out);
-/* Appends "3×6 float". */
-void array_describe(const Array *array, Text *out);
+/* Appends "3×6 float", or "3×6". A lone variable is described by its type. */
+void array_describe(const Array *array, bool with_type, Text *out);
 
 /* Writes bytes into a copy of an array's memory. False for want of memory. */
 bool array_store(Matrix *memory, uint64_t offset, const uint8_t *bytes, size_t size);

@@ -109,7 +109,7 @@ static bool next_showing(View *view, int way, Error *error) {
     (void)way, (void)error;
     bool has_vector = false;
     for (const Pane *pane = view_scene(view)->panes; pane->array; pane++)
-        has_vector |= pane->array->rank == 1;
+        has_vector |= array_is_vector(pane->array);
     view->look.showing = (view->look.showing + 1) % (has_vector ? SHOWING_COUNT : SHOW_BARS);
     return true;
 }
@@ -168,11 +168,12 @@ static bool enter_block(View *view, const Visit *visit, Error *error) {
     scene->position = 0;
     scene_select_thread(scene, visit->block * scene->survey->block_threads);
     if (!scene_load_film(scene, true, view_waiter(view), error)) return false;
-    timeline_step(scene, STRIDE_ACCESS, 1);
+    bool is_in_passes = view->look.showing == SHOW_BARS && scene->survey->barrier_count;
+    timeline_step(scene, is_in_passes ? STRIDE_BARRIER : STRIDE_ACCESS, 1);
     return true;
 }
 
-/* It plays in the unit last stepped by; from the whole picture, by launch or else by access. */
+/* It plays in the unit last stepped by; from the whole picture, in the largest that suits. */
 static bool start_playing(View *view, int way, Error *error) {
     (void)way;
     const Scene *scene = view_scene(view);

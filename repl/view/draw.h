@@ -36,11 +36,11 @@ typedef struct {
 
 /* The caller frees the face's label. */
 Face draw_face(const Drawing *drawing, const Pane *pane, int64_t x, int64_t y, int64_t item);
-/* Draws a face at the pen, which it leaves at the next cell. */
+/* Draws a face at the pen. Cells go from left to right, since a bracket may overhang. */
 void draw_cell(Pen *pen, const Chart *chart, const Face *face, Mark mark, Mark mark_before);
 Cell draw_thread_state(ThreadState state);
-/* Whether a pane has too many blocks to tell apart, and is coloured by a ramp over the grid. */
-bool draw_uses_block_ramp(const Drawing *drawing, const Pane *pane);
+/* Whether a pane has too many blocks or warps to tell apart, so that a ramp runs over them. */
+bool draw_uses_ramp(const Drawing *drawing, const Pane *pane);
 
 /* draw_bars.c: a pane's body. `marks` has one for each cell of its window. */
 void draw_bars(const Drawing *drawing, const Pane *pane, const Mark *marks);

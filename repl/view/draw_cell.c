@@ -14,12 +14,17 @@ Cell draw_thread_state(ThreadState state) {
     return STATES[state];
 }
 
-bool draw_uses_block_ramp(const Drawing *drawing, const Pane *pane) {
-    const int64_t cells_a_block = 2;
+/* Hues repeat, so sampling them would draw stripes that mean nothing. */
+bool draw_uses_ramp(const Drawing *drawing, const Pane *pane) {
+    const int64_t cells_a_block = 4;
+    const Survey *survey = drawing->scene->survey;
     const Chart *chart = &pane->chart;
-    if (!chart_is_reduced(chart) || (pane->array && array_is_shared(pane->array))) return false;
-    return (int64_t)dim3_count(drawing->scene->survey->shape.grid) * cells_a_block >
-           chart->width * chart->height;
+    if (!chart_is_reduced(chart)) return false;
+    if (drawing->look.colouring == COLOUR_WARP)
+        return survey->block_threads > (uint64_t)HUE_COUNT * WARP_SIZE &&
+               (chart->shift_y > 0 || 1 << MIN(chart->shift_x, 8) > WARP_SIZE);
+    if (pane->array && array_is_shared(pane->array)) return false;
+    return (int64_t)dim3_count(survey->shape.grid) * cells_a_block > chart->width * chart->height;
 }
 
 static void shade_by_ramp(Face *face, double share, bool is_ink) {
@@ -55,12 +60,14 @@ static void shade(Face *face, const Drawing *drawing, const Pane *pane, const Ta
         double lanes = (double)MIN(survey->block_threads, WARP_SIZE);
         shade_by_ramp(face, ((double)(thread % WARP_SIZE) + 0.5) / lanes, is_ink);
         face->glyph = '0' + thread % WARP_SIZE % 10;
-    } else if (colouring == COLOUR_WARP) {
-        shade_by_hue(face, thread / WARP_SIZE, cell, is_ink);
-    } else if (draw_uses_block_ramp(drawing, pane)) {
-        shade_by_ramp(face, (double)block / (double)dim3_count(survey->shape.grid), is_ink);
+    } else if (draw_uses_ramp(drawing, pane)) {
+        shade_by_ramp(face,
+                      colouring == COLOUR_WARP
+                          ? (double)thread / (double)survey->block_threads
+                          : (double)block / (double)dim3_count(survey->shape.grid),
+                      is_ink);
     } else {
-        shade_by_hue(face, block, cell, is_ink);
+        shade_by_hue(face, colouring == COLOUR_WARP ? thread / WARP_SIZE : block, cell, is_ink);
     }
     if (is_ink && colouring != COLOUR_COUNT) face->glyph = U'■';
 }
@@ -74,10 +81,10 @@ static void show_trouble(Face *face, const TallyCell *cell) {
 static void label_element(Face *face, const Drawing *drawing, const Pane *pane,
                           const TallyCell *cell, const Scalar *value) {
     if (drawing->look.showing != SHOW_THREADS) {
-        if (value) words_value(&face->label, *value, pane->chart.cell_width - 1);
+        if (value) words_value(&face->label, *value, pane->chart.label_width);
         if (!value && cell->touched) text_add(&face->label, cell->has_fault ? " " : "·");
     } else if (cell->touched && drawing->look.colouring == COLOUR_COUNT) {
-        words_value(&face->label, scalar_ulong(cell->accesses), pane->chart.cell_width - 1);
+        words_value(&face->label, scalar_ulong(cell->accesses), pane->chart.label_width);
     } else if (cell->touched) {
         words_thread_label(&face->label, drawing->scene->survey, cell->thread);
     }
@@ -117,7 +124,7 @@ static Face thread_face(const Drawing *drawing, const Pane *pane, const TallyCel
         bool shows_count = drawing->look.colouring == COLOUR_COUNT;
         if (pane->chart.level == LEVEL_LABELS)
             words_value(&face.label, scalar_ulong(shows_count ? cell->accesses : in_block),
-                        pane->chart.cell_width - 1);
+                        pane->chart.label_width);
     }
     return face;
 }
@@ -158,17 +165,17 @@ static void draw_edge(Pen *pen, const Face *face, Mark mark, Mark mark_before, u
 void draw_cell(Pen *pen, const Chart *chart, const Face *face, Mark mark, Mark mark_before) {
     Paint paint = paint_of(face, mark);
     if (chart->cell_width == 1) {
-        pen_glyph(pen, paint, dense_glyph(face, mark));
+        bool is_plain = mark == MARK_NONE && face->glyph != '%';
+        pen_glyph(pen, is_plain ? paint + PAINT_QUIET : paint, dense_glyph(face, mark));
         return;
     }
     const char *label = text_string(&face->label);
-    draw_edge(pen, face, mark, mark_before, *label ? face->flag : ' ');
-    pen_repeat(pen, paint, ' ', chart->cell_width - 1 - MAX(canvas_measure(label), 1));
+    bool is_padded = chart->cell_width > chart->label_width + 1;
+    draw_edge(pen, face, mark, is_padded ? MARK_NONE : mark_before, *label ? face->flag : ' ');
+    pen_repeat(pen, paint, ' ', chart->label_width - MAX(canvas_measure(label), 1));
     if (*label)
         pen_text(pen, paint, label);
     else
         pen_glyph(pen, paint, face->glyph);
-    if (mark < MARK_LIT) return;
-    pen_glyph(pen, paint, ']');
-    pen->x--;
+    if (mark >= MARK_LIT || is_padded) pen_glyph(pen, paint, mark >= MARK_LIT ? ']' : ' ');
 }

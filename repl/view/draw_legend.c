@@ -5,7 +5,7 @@
 
 /* Which signs the panes use. */
 typedef struct {
-    bool fault, race, untouched, idle, partial, not_run, bars;
+    bool fault, race, untouched, idle, partial, not_run, bars, has_wide_bars;
 } Signs;
 
 static void note_cell(Signs *signs, const Pane *pane, int64_t x, int64_t y) {
@@ -26,6 +26,7 @@ static Signs find_signs(const Scene *scene) {
     for (const Pane *pane = scene->panes; pane < scene->panes + scene->pane_count; pane++) {
         if (!pane->is_shown) continue;
         signs.bars |= pane->has_bars && !chart_is_reduced(&pane->chart);
+        signs.has_wide_bars |= pane->has_bars && pane->chart.label_width >= 3;
         Window window = pane_window(pane);
         for (int64_t y = window.y; y < window.y + window.height; y++)
             for (int64_t x = window.x; x < window.x + window.width; x++)
@@ -55,7 +56,7 @@ static void add_colours(Pen *pen, const Drawing *drawing) {
     pen_text(pen, PAINT_DIM, "colour: ");
     add_entry(pen, PAINT_BOLD, look_colouring_name(colouring), "");
     if (colouring == COLOUR_VALUE) add_ramp(pen, "low ", " high");
-    if (colouring == COLOUR_BLOCK && draw_uses_block_ramp(drawing, scene_focus(drawing->scene)))
+    if (colouring <= COLOUR_WARP && draw_uses_ramp(drawing, scene_focus(drawing->scene)))
         add_ramp(pen, "first ", " last");
 }
 
@@ -88,8 +89,8 @@ void draw_legend(const Drawing *drawing, Rect area) {
     if (signs.fault) add_entry(&pen, PAINT_FAULT, "X", "fault");
     if (signs.race) add_entry(&pen, PAINT_RACE, "!", "race");
     add_cell_meaning(&pen, drawing);
-    if (signs.bars) add_entry(&pen, PAINT_DIM, "└┘", "pair read");
-    if (signs.bars) add_entry(&pen, PAINT_BOLD, "╚╝", "written");
+    if (signs.bars) add_entry(&pen, PAINT_HUE_INK, "└┘", "one thread's pair");
+    if (signs.bars) add_entry(&pen, PAINT_HUE_STRONG, signs.has_wide_bars ? "*" : "A", "it wrote");
     if (signs.untouched || signs.idle)
         add_entry(&pen, PAINT_PLAIN, "·",
                   !signs.idle       ? "untouched"
@@ -97,7 +98,7 @@ void draw_legend(const Drawing *drawing, Rect area) {
                                     : "idle");
     if (signs.partial) add_entry(&pen, PAINT_PLAIN, "%", "in part");
     if (drawing->look.colouring <= COLOUR_WARP && pen_room(&pen) >= 15 &&
-        !draw_uses_block_ramp(drawing, scene_focus(drawing->scene))) {
+        !draw_uses_ramp(drawing, scene_focus(drawing->scene))) {
         pen_text(&pen, PAINT_HUE_PALE, " read ");
         add_entry(&pen, PAINT_HUE_STRONG, " written ", "");
     }

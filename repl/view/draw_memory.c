@@ -37,35 +37,28 @@ static void draw_list(const Drawing *drawing, Rect area) {
         draw_list_line(&pen, scene->requests, i, i == scene->request);
 }
 
-static void judge_sectors(Text *out, const Request *request) {
-    uint32_t wanted = request_bytes(request), moved = request->cost * SECTOR_BYTES;
-    text_printf(out, "Memory moves in sectors of 32 bytes: the warp wants %u bytes, and %u move. ",
-                wanted, moved);
-    if (request->cost == request->fewest)
-        text_add(out, "Coalesced: no fewer sectors would do.");
-    else
-        text_printf(out, "Not coalesced: %u sectors where %u would do.", request->cost,
-                    request->fewest);
-}
-
-static void judge_banks(Text *out, const Request *request) {
-    text_add(out, "Each of the 32 banks serves one 4-byte word a turn. ");
-    if (request->cost == request->fewest)
-        text_add(out, "No bank conflict.");
-    else
-        text_printf(out, "Bank conflict: %u turns where %u would do.", request->cost,
-                    request->fewest);
-}
-
 static void draw_verdict(const Drawing *drawing, Rect *area, const Request *request) {
-    Text verdict = {0};
-    (array_is_shared(request->array) ? judge_banks : judge_sectors)(&verdict, request);
+    bool is_shared = array_is_shared(request->array), is_best = request->cost == request->fewest;
+    Text verdict = {0}, reason = {0};
+    if (is_best)
+        text_add(&verdict, is_shared ? "No bank conflict. " : "Coalesced. ");
+    else
+        text_printf(&verdict, "%s: %u %ss where %u would do. ",
+                    is_shared ? "Bank conflict" : "Not coalesced", request->cost, unit_of(request),
+                    request->fewest);
+    if (is_shared)
+        text_add(&reason, "A bank serves one word a turn.");
+    else
+        text_printf(&reason,
+                    "Memory moves in 32-byte sectors, a row each here: %u bytes for the %u wanted.",
+                    request->cost * SECTOR_BYTES, request_bytes(request));
     Pen pen = pen_in(drawing->canvas, *area);
     pen.x = 1;
-    pen_paragraph(&pen, request->cost > request->fewest ? PAINT_WARNING : PAINT_BOLD, 1,
-                  verdict.bytes);
+    pen_paragraph(&pen, is_best ? PAINT_BOLD : PAINT_WARNING, 1, verdict.bytes);
+    pen_paragraph(&pen, PAINT_PLAIN, 1, reason.bytes);
     rect_take_top(area, pen.y + 1);
     text_free(&verdict);
+    text_free(&reason);
 }
 
 /* A word shows the first lane that wants it, or the selected one. */
@@ -112,51 +105,50 @@ static void draw_sectors(const Drawing *drawing, Rect area, const Request *reque
     text_free(&name);
 }
 
+/* Some of the banks, side by side. */
 typedef struct {
-    BankTurns turns;
-    int first, end; /* the banks in a band */
-    int depth;      /* the turns in which any of them serves */
+    int first, end;
+    int depth; /* the turns until none of them serves */
 } Band;
 
-static int band_depth(const Band *band) {
-    int depth = 1;
+static Band make_band(BankTurns turns, int first, int count) {
+    Band band = {first, first + count, 0};
     for (int turn = 0; turn < WARP_SIZE; turn++)
-        for (int bank = band->first; bank < band->end; bank++)
-            if (band->turns[turn][bank]) depth = turn + 1;
-    return depth;
+        for (int bank = band.first; bank < band.end; bank++)
+            if (turns[turn][bank]) band.depth = turn + 1;
+    return band;
 }
 
-static void draw_band(Pen *pen, const Drawing *drawing, const Band *band, int lines) {
+static void draw_band(Pen *pen, const Drawing *drawing, BankTurns turns, Band band, int lines) {
     pen_printf(pen, PAINT_DIM, " %-*s", TURN_LABEL_WIDTH - 1, "bank");
-    for (int bank = band->first; bank < band->end; bank++) pen_printf(pen, PAINT_DIM, "%3d", bank);
-    int shown = band->depth > lines ? lines - 1 : band->depth;
+    for (int bank = band.first; bank < band.end; bank++) pen_printf(pen, PAINT_DIM, "%3d", bank);
+    if (!band.depth) pen_try(pen, PAINT_DIM, "  unused");
+    int shown = band.depth > lines ? lines - 1 : band.depth;
     for (int turn = 0; turn < shown; turn++) {
         pen_next_line(pen);
         pen_printf(pen, PAINT_DIM, " turn %2d ", turn + 1);
-        for (int bank = band->first; bank < band->end; bank++)
-            draw_word(pen, drawing, band->turns[turn][bank], PAINT_DIM);
+        for (int bank = band.first; bank < band.end; bank++)
+            draw_word(pen, drawing, turns[turn][bank], PAINT_DIM);
     }
     pen_next_line(pen);
-    if (shown == band->depth) return;
-    pen_printf(pen, PAINT_WARNING, " and %d more turns", band->depth - shown);
+    if (shown == band.depth) return;
+    pen_printf(pen, PAINT_WARNING, " and %d more turns", band.depth - shown);
     pen_next_line(pen);
 }
 
-/* Where the 32 banks do not fit across, they go in bands. */
+/* Where the 32 banks do not fit across, they go in bands that share the lines. */
 static void draw_banks(const Drawing *drawing, Rect area, const Request *request) {
-    Band band;
-    request_turns(request, band.turns);
+    BankTurns turns;
+    request_turns(request, turns);
     int across = BANK_COUNT, wanted = 0;
     while (across > 4 && TURN_LABEL_WIDTH + across * SLOT_WIDTH > area.width) across /= 2;
-    for (band.first = 0, band.end = across; band.first < BANK_COUNT;
-         band.first = band.end, band.end += across)
-        wanted += band_depth(&band);
-    int bands = BANK_COUNT / across, spare = MAX(area.height - 2 * bands, 0);
+    for (int first = 0; first < BANK_COUNT; first += across)
+        wanted += make_band(turns, first, across).depth;
+    int room = area.height - BANK_COUNT / across;
     Pen pen = pen_in(drawing->canvas, area);
-    for (band.first = 0, band.end = across; band.first < BANK_COUNT;
-         band.first = band.end, band.end += across) {
-        band.depth = band_depth(&band);
-        draw_band(&pen, drawing, &band, 1 + spare * (band.depth - 1) / MAX(wanted - bands, 1));
+    for (int first = 0; first < BANK_COUNT; first += across) {
+        Band band = make_band(turns, first, across);
+        draw_band(&pen, drawing, turns, band, MAX(room * band.depth / MAX(wanted, 1), 1));
     }
 }
 

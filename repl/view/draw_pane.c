@@ -1,15 +1,17 @@
 #include "view/draw.h"
 
+#include "view/timeline.h"
 #include "view/words.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/* A title is as much of these as fits. */
+enum { TITLE_FORMS = 3 };
+
+/* A title, from its shortest form to its longest: what follows the name, and a remark. */
 typedef struct {
-    const char *name;
-    Text shape, use;
+    Text shape, remark;
 } Title;
 
 static const char *use_of(const Array *array) {
@@ -17,32 +19,52 @@ static const char *use_of(const Array *array) {
     return array->was_written ? "written" : "unused";
 }
 
-static Title array_title(const Scene *scene, const Array *array) {
-    Title title = {.name = array->name};
-    array_describe(array, &title.shape);
-    if (array_is_shared(array)) {
-        text_add(&title.use, ", shared in block ");
-        words_index(&title.use, scene_block(scene), scene->survey->shape.grid);
-    } else {
-        text_printf(&title.use, ", %s", use_of(array));
+static Title array_title(const Scene *scene, const Array *array, int form) {
+    Title title = {0};
+    text_printf(&title.shape, "%s ", array->name);
+    array_describe(array, form == 2, &title.shape);
+    if (form == 0) return title;
+    text_printf(&title.remark, " %s", array_is_shared(array) ? "shared" : use_of(array));
+    if (form == 2 && array_is_shared(array)) {
+        text_add(&title.remark, " in block ");
+        words_index(&title.remark, scene_block(scene), scene->survey->shape.grid);
     }
     return title;
 }
 
-static Title title_of(const Scene *scene, const Pane *pane) {
-    if (pane->array) return array_title(scene, pane->array);
-    const Survey *survey = scene->survey;
-    Title title = {.name = "grid"};
+static Title grid_title(const Survey *survey, int form) {
+    Title title = {0};
+    text_add(&title.shape, "grid ");
     words_size(&title.shape, survey->shape.grid);
-    text_add(&title.shape, ", block ");
-    words_size(&title.shape, survey->shape.block);
-    if (survey->idle_count) text_printf(&title.use, ", %" PRIu64 " idle", survey->idle_count);
+    if (form == 2)
+        text_printf(&title.shape, " block%s", text_plural(dim3_count(survey->shape.grid)));
+    if (form > 0) {
+        text_add(&title.shape, form == 2 ? " of " : ", block ");
+        words_size(&title.shape, survey->shape.block);
+    }
+    if (form == 2) text_printf(&title.shape, " thread%s", text_plural(survey->block_threads));
+    if (survey->idle_count) text_printf(&title.remark, " %" PRIu64 " idle", survey->idle_count);
     return title;
 }
 
-static void title_free(Title *title) {
-    text_free(&title->shape);
-    text_free(&title->use);
+/* Draws it if it fits, or is the shortest form. Returns the columns that it takes. */
+static int draw_title_form(Pen pen, const Scene *scene, const Pane *pane, int form) {
+    Title title =
+        pane->array ? array_title(scene, pane->array, form) : grid_title(scene->survey, form);
+    int width = canvas_measure(title.shape.bytes) + canvas_measure(text_string(&title.remark)) + 1;
+    if (form == 0 || width <= pen_room(&pen)) {
+        pen_text(&pen, pane == scene_focus(scene) ? PAINT_HEADING : PAINT_BOLD, title.shape.bytes);
+        pen_text(&pen, PAINT_DIM, text_string(&title.remark));
+    }
+    text_free(&title.shape);
+    text_free(&title.remark);
+    return width;
+}
+
+static void draw_title(const Drawing *drawing, const Pane *pane) {
+    Pen pen = pen_in(drawing->canvas, pane->area);
+    for (int form = 0; form < TITLE_FORMS && pane->body.y > pane->area.y; form++)
+        draw_title_form(pen, drawing->scene, pane, form);
 }
 
 static int label_width(const Drawing *drawing, const Pane *pane) {
@@ -58,31 +80,12 @@ static int label_width(const Drawing *drawing, const Pane *pane) {
 }
 
 void draw_prepare_pane(const Drawing *drawing, Pane *pane) {
-    const int room_for_use = 10;
     const Look *look = &drawing->look;
     if (pane->array && (look->showing != SHOW_THREADS || look->colouring == COLOUR_VALUE))
         scene_measure_values(drawing->scene, pane);
-    Title title = title_of(drawing->scene, pane);
-    pane->short_title_width = canvas_measure(title.name) + canvas_measure(title.shape.bytes) + 2;
-    pane->title_width = pane->short_title_width + room_for_use;
+    pane->short_title_width = draw_title_form((Pen){0}, drawing->scene, pane, 0);
+    pane->title_width = draw_title_form((Pen){0}, drawing->scene, pane, 1);
     pane->label_width = label_width(drawing, pane);
-    pane->has_bars = look->showing == SHOW_BARS && pane->array && pane->array->is_numeric &&
-                     pane->array->rank == 1 && pane->sheet.count > 1;
-    title_free(&title);
-}
-
-static void draw_title(const Drawing *drawing, const Pane *pane) {
-    if (pane->body.y == pane->area.y) return;
-    Title title = title_of(drawing->scene, pane);
-    Pen pen = pen_in(drawing->canvas, pane->area);
-    bool has_focus = pane == scene_focus(drawing->scene);
-    pen_printf(&pen, has_focus ? PAINT_HEADING : PAINT_BOLD, " %s ", title.name);
-    pen_text(&pen, PAINT_PLAIN, title.shape.bytes);
-    pen.area.width--;
-    if (!pen_try(&pen, PAINT_DIM, text_string(&title.use)) && pane->array &&
-        array_is_shared(pane->array))
-        pen_try(&pen, PAINT_DIM, ", shared");
-    title_free(&title);
 }
 
 static int64_t row_of(const Pane *pane, int64_t item) {
@@ -104,7 +107,7 @@ static void draw_ruler(Pen pen, const Pane *pane, int64_t y) {
     for (int64_t x = window.x, item = 0; x < window.x + window.width; x++) {
         if (x % every || !chart_item(chart, x, y, &item)) continue;
         char number[32];
-        int width = every == 1 ? chart->cell_width : 0;
+        int width = every == 1 ? MIN(chart->label_width + 1, chart->cell_width) : 0;
         snprintf(number, sizeof number, "%*" PRId64, width, column_of(pane, item));
         pen.x = (int)(x - window.x) * chart->cell_width + (every > 1 && chart->cell_width > 1);
         pen_try(&pen, PAINT_DIM, number);
@@ -126,7 +129,7 @@ static void draw_rulers(const Drawing *drawing, const Pane *pane) {
             draw_ruler(pen, pane, y + 1);
         else if (margin.width)
             pen_printf(&gutter, item < 0 || item >= pane->sheet.count ? PAINT_ERROR : PAINT_DIM,
-                       "%*" PRId64, margin.width - (chart->cell_width == 1),
+                       "%*" PRId64, margin.width - 1,
                        pane->sheet.rows == 1 ? item : row_of(pane, item));
     }
 }
@@ -205,8 +208,10 @@ static Mark *find_marks(const Scene *scene, const Pane *pane) {
         step.to = scene_moment(scene)->to;
         mark_accesses(&marker, MARK_STEP, pane->array, step);
     }
+    LogFilter recent = scene_thread_filter(scene);
+    recent.from = MAX(recent.from, timeline_phase_start(scene));
     if (pane->array)
-        mark_accesses(&marker, MARK_LIT, pane->array, scene_thread_filter(scene));
+        mark_accesses(&marker, MARK_LIT, pane->array, recent);
     else if (focus->array && !scene->position)
         mark_accesses(&marker, MARK_LIT, focus->array, scene_cursor_filter(scene));
     marker.mark = pane == focus ? MARK_CURSOR : MARK_LIT;

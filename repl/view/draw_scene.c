@@ -7,7 +7,14 @@
 
 #include <inttypes.h>
 
-enum { WIDE_AREA = 150, SIDEBAR_WIDTH = 84, SHORTEST_DETAILS = 6, SHORTEST_PANES = 4 };
+enum {
+    NARROW_AREA = 30,
+    WIDE_AREA = 150,
+    SIDEBAR_WIDTH = 84,
+    SHORTEST_DETAILS = 6,
+    SHORTEST_PANES = 4,
+    LINES_FOR_BARS = 12
+};
 
 static void add_status(Text *status, const char *part) {
     text_printf(status, "%s%s", status->length && *part ? "  " : "", part);
@@ -104,9 +111,21 @@ static void draw_details(const Drawing *drawing, Rect area) {
     draw_source(drawing, area);
 }
 
+/* Where there is no room for every vector's bars, the one that the cursor was last in has them. */
+static void choose_bars(Scene *scene, const Look *look, Rect area) {
+    int vectors = 0;
+    for (const Pane *pane = scene->panes; pane->array; pane++)
+        vectors += array_is_vector(pane->array);
+    for (Pane *pane = scene->panes; pane->array; pane++) {
+        bool has_room = vectors * LINES_FOR_BARS <= area.height || pane->array == scene->vector;
+        pane->has_bars = look->showing == SHOW_BARS && array_is_vector(pane->array) && has_room;
+    }
+}
+
 /* Returns the lines that they take. */
 static int draw_panes(Drawing *drawing, Rect area) {
     Scene *scene = drawing->scene;
+    choose_bars(scene, &drawing->look, area);
     for (size_t i = 0; i < scene->pane_count; i++) draw_prepare_pane(drawing, &scene->panes[i]);
     int height = layout_panes(scene->panes, scene->pane_count, scene->focus, area, &drawing->look);
     scene_reveal(scene);
@@ -115,8 +134,10 @@ static int draw_panes(Drawing *drawing, Rect area) {
     return height;
 }
 
-static int details_height(const Scene *scene, Rect area) {
-    int wanted = MAX(SHORTEST_DETAILS + 1, area.height / 4) + (scene->survey->report.count > 0);
+/* Bars need height more than the source does. */
+static int details_height(const Drawing *drawing, Rect area) {
+    int least = SHORTEST_DETAILS + (drawing->look.showing == SHOW_BARS ? -1 : 1);
+    int wanted = MAX(least, area.height / 4);
     return MAX(MIN(wanted, (area.height - SHORTEST_PANES + 1) / 2), area.height > 2);
 }
 
@@ -124,9 +145,8 @@ static void draw_body(Drawing *drawing, Rect area) {
     Rect sidebar = rect_take_right(
         &area, area.width >= WIDE_AREA ? MIN(SIDEBAR_WIDTH, area.width * 2 / 5) : 0);
     bool has_legend = area.height > SHORTEST_DETAILS;
-    Rect panes = area;
-    rect_take_bottom(&panes,
-                     has_legend + (sidebar.width ? 0 : details_height(drawing->scene, area)));
+    Rect whole = area, panes = rect_take_right(&whole, area.width - (area.width >= NARROW_AREA));
+    rect_take_bottom(&panes, has_legend + (sidebar.width ? 0 : details_height(drawing, area)));
     int height = draw_panes(drawing, panes);
     rect_take_top(&area, height + (height < panes.height));
     if (has_legend) draw_legend(drawing, rect_take_top(&area, 1));

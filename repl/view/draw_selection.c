@@ -36,7 +36,7 @@ static void add_party(Text *out, const Survey *survey, const Party *party, const
     if (!party->count) return;
     text_printf(out, "%s%s ", out->length ? "; " : "",
                 party->is_atomic ? "updated atomically" : verb);
-    if (party->count > 1) text_printf(out, "%" PRIu64 " times, ", party->count);
+    if (party->has_others) text_printf(out, "%" PRIu64 " times, ", party->count);
     text_add(out, "by ");
     words_thread_label(out, survey, party->thread);
     if (party->has_others)

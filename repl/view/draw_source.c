@@ -7,7 +7,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LINES_AROUND = 60, MARGIN = 7, NOTE_GAP = 3, MOST_ACCESSES_NAMED = 6 };
+enum {
+    MOST_LINES_AROUND = 60,
+    MARGIN = 7,
+    NOTE_INDENT = 11,
+    NOTE_GAP = 3,
+    MOST_ACCESSES_NAMED = 6
+};
 
 typedef struct {
     const Scene *scene;
@@ -147,11 +153,12 @@ static void add_note(Pen *pen, Paint paint, const char *note) {
     if (!*note) return;
     pen->x += NOTE_GAP;
     if (pen_try(pen, paint, note)) return;
-    pen_move(pen, MARGIN + 2, pen->y + 1);
-    pen_paragraph(pen, paint, MARGIN + 2, note);
+    pen_move(pen, NOTE_INDENT, pen->y + 1);
+    pen_paragraph(pen, paint, NOTE_INDENT, note);
 }
 
 static void draw_line(Pen *pen, const Line *line) {
+    int top = pen->y;
     pen_text(pen, PAINT_ACCENT, line->is_current ? "▶" : " ");
     pen_printf(pen, line->is_current ? PAINT_ACCENT : PAINT_DIM, "%4u", line->number);
     pen_text(pen, PAINT_DIM, " │");
@@ -162,6 +169,10 @@ static void draw_line(Pen *pen, const Line *line) {
              line->source);
     add_note(pen, paint_hue(PAINT_HUE_INK, 1), line->arithmetic);
     add_note(pen, paint_hue(PAINT_HUE_INK, 2), line->accesses);
+    for (Pen edge = *pen; edge.y > top; edge.y--) {
+        edge.x = MARGIN - 1;
+        pen_glyph(&edge, PAINT_DIM, U'│');
+    }
     pen_next_line(pen);
 }
 
@@ -225,7 +236,7 @@ static void draw_variables(Canvas *canvas, Rect *area, const TraceStep *step) {
     Pen pen = pen_in(canvas, *area);
     pen.area.height = area->height < 3 ? 0 : MAX(area->height / 5, 1);
     write_variables(&pen, variables);
-    rect_take_top(area, MIN(pen.y + 1, pen.area.height));
+    rect_take_top(area, MIN(pen.y + (pen.x > 0), pen.area.height));
 }
 
 static const char *why_no_story(const Story *story) {

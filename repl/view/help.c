@@ -1,7 +1,7 @@
 /* The `?` screen: as many columns as fit, and more pages if need be. */
 #include "view/state.h"
 
-enum { COLUMN_WIDTH = 40, KEYS_WIDTH = 11 };
+enum { COLUMN_WIDTH = 40, KEYS_WIDTH = 10 };
 
 /* A row without a meaning is a heading. */
 static const struct {
@@ -24,7 +24,7 @@ static const struct {
     {"1:5", "block 1, thread 5"},
     {"[ ] ◆ @", "selected; @ is the cursor"},
     {"·", "untouched, or an idle thread"},
-    {"%", "only some of the cell's are"},
+    {"%", "a cell that is partly touched"},
     {"X", "out of bounds; another fault"},
     {"!", "a race"},
     {"▶", "running, or touched just now"},
@@ -35,7 +35,7 @@ static const struct {
     {"] [", "a launch; } { last, first"},
     {"Space", "play; > < faster, slower"},
     {"Esc", "back to the whole launch"},
-    {"Reshape (the matrices stay as they are)", NULL},
+    {"Reshape: your matrices do not change", NULL},
     {"b B", "a larger, smaller block"},
     {"g G", "a larger, smaller grid"},
     {"x", "along x, y or z"},
@@ -52,9 +52,9 @@ bool help_draw(Canvas *canvas, Rect area, int page) {
     int first = (page - 1) * columns * height;
     Pen pen = pen_in(canvas, area);
     for (int i = 0; i < columns * height && first + i < (int)COUNT_OF(ROWS); i++) {
-        int left = i / height * COLUMN_WIDTH;
+        int left = i / height * COLUMN_WIDTH + 1;
         const char *meaning = ROWS[first + i].meaning;
-        pen_move(&pen, left + (meaning != NULL), i % height);
+        pen_move(&pen, left, i % height);
         pen_text(&pen, meaning ? PAINT_ACCENT : PAINT_BOLD, ROWS[first + i].keys);
         pen.x = left + KEYS_WIDTH;
         if (meaning) pen_text(&pen, PAINT_PLAIN, meaning);

@@ -2,7 +2,9 @@
 
 #include <limits.h>
 
-enum { COLUMN_GAP = 1, SHORTEST_BARS = 5, TALLEST_BARS = 20, MOST_COLUMNS = 4 };
+enum { SHORTEST_BARS = 4, TALLEST_BARS = 20, MOST_COLUMNS = 4 };
+/* In a short area, these lines go to the source if only the grid is the coarser for it. */
+enum { SHORT_AREA = 20, LINES_TO_SPARE = 3 };
 
 typedef struct {
     Pane *panes;
@@ -10,16 +12,23 @@ typedef struct {
     Rect area;
     int columns; /* where a long pane wraps */
     int bar_height, line_gap;
+    bool is_padded;
     int levels[MOST_PANES];
     Rect places[MOST_PANES]; /* from the area's corner */
     int shelves[MOST_PANES];
     int height;
 } Plan;
 
+/* Bars never wrap: they take what a narrowed pane leaves, or else the whole width. */
+static Scale scale_of(const Plan *plan, size_t index) {
+    int rest = plan->area.width - plan->columns;
+    return (Scale){.level = plan->levels[index],
+                   .columns = plan->panes[index].has_bars && rest ? rest : plan->columns,
+                   .is_padded = plan->is_padded};
+}
+
 static Size size_of(const Plan *plan, size_t index) {
-    const Pane *pane = &plan->panes[index];
-    return pane_measure(pane, plan->levels[index],
-                        pane->has_bars ? plan->area.width : plan->columns, plan->bar_height);
+    return pane_measure(&plan->panes[index], scale_of(plan, index), plan->bar_height);
 }
 
 /* Panes fill shelves from the left. One that fits under its neighbour goes there. */
@@ -31,7 +40,7 @@ static bool pack(Plan *plan) {
         Rect last = i ? plan->places[i - 1] : (Rect){0};
         Rect place = {last.x, last.y + last.height + plan->line_gap, size.width, size.height};
         if (!i || place.y + size.height > plan->height || place.x + size.width > plan->area.width)
-            place = (Rect){i ? right + COLUMN_GAP : 0, shelf_top, size.width, size.height};
+            place = (Rect){right, shelf_top, size.width, size.height};
         if (i && place.x + size.width > plan->area.width) {
             shelf_top = plan->height + plan->line_gap;
             right = 0;
@@ -65,6 +74,7 @@ static bool shrink_largest(Plan *plan) {
         if (pane_is_smallest(&plan->panes[i], plan->levels[i])) continue;
         Size size = size_of(plan, i);
         int64_t weight = (int64_t)size.width * size.height * (plan->panes[i].array ? 1 : 2);
+        if (plan->panes[i].has_bars) weight = 1;
         if (size.width > plan->area.width || size.height > plan->area.height) weight = INT64_MAX;
         if (weight > most) largest = i;
         most = MAX(most, weight);
@@ -91,6 +101,9 @@ static void grow(Plan *plan) {
     Plan trial = *plan;
     while (++trial.bar_height <= TALLEST_BARS && adopt_if_it_fits(plan, &trial)) continue;
     trial = *plan;
+    trial.is_padded = true;
+    adopt_if_it_fits(plan, &trial);
+    trial = *plan;
     trial.line_gap = 1;
     adopt_if_it_fits(plan, &trial);
 }
@@ -104,22 +117,38 @@ static bool fit(Plan *plan) {
 
 static int coarseness(const Plan *plan) {
     int sum = 0;
-    for (size_t i = 0; i < plan->count; i++)
-        sum += plan->levels[i] * (plan->panes[i].array ? 2 : 1);
-    return sum;
+    for (size_t i = 0; i < plan->count; i++) {
+        const Pane *pane = &plan->panes[i];
+        sum += pane->array ? 4 * plan->levels[i] : 2 * MAX(plan->levels[i], LEVEL_SPACED);
+        if (pane->has_bars) sum += 4 * plan->levels[i] + TALLEST_BARS - plan->bar_height;
+    }
+    return sum + !plan->is_padded;
+}
+
+/* Bars share what a small grid would leave. */
+static int first_bar_height(const Pane *panes, size_t count, Rect area) {
+    const int left_for_each_other = 3;
+    int bars = 0;
+    for (size_t i = 0; i < count; i++) bars += panes[i].has_bars;
+    int room = area.height - ((int)count - bars) * left_for_each_other;
+    return bars ? MAX(SHORTEST_BARS, MIN(room / bars - 1, TALLEST_BARS / 2)) : 0;
 }
 
 /* Long panes may do better wrapped narrowly, side by side. */
 static bool find_plan(Plan *best, Pane *panes, size_t count, Rect area) {
-    int least = INT_MAX;
-    for (int parts = 1; parts <= MOST_COLUMNS; parts++) {
+    int least = INT_MAX, bar_height = first_bar_height(panes, count, area);
+    bool may_spare = !bar_height && area.height < SHORT_AREA;
+    for (int trial = may_spare ? 0 : MOST_COLUMNS; trial < 2 * MOST_COLUMNS; trial++) {
         Plan plan = {.panes = panes,
                      .count = count,
                      .area = area,
-                     .columns = (area.width + COLUMN_GAP) / parts - COLUMN_GAP,
-                     .bar_height = SHORTEST_BARS};
+                     .columns = area.width / (trial % MOST_COLUMNS + 1),
+                     .bar_height = bar_height};
+        if (trial < MOST_COLUMNS) plan.area.height -= LINES_TO_SPARE;
         bool fits = fit(&plan);
-        if (parts == 1 || (fits && coarseness(&plan) < least)) *best = plan;
+        plan.area = area;
+        if (fits ? coarseness(&plan) < least : trial == MOST_COLUMNS && least == INT_MAX)
+            *best = plan;
         if (fits) least = MIN(least, coarseness(&plan));
     }
     return least < INT_MAX;
@@ -134,7 +163,7 @@ static void spread(Plan *plan, bool fills_area) {
         for (size_t j = 0; j < plan->count; j++) {
             if (tight.shelves[j] != tight.shelves[i]) continue;
             used = MAX(used, tight.places[j].x + tight.places[j].width);
-            stretch = MAX(stretch, (plan->panes[j].title_width + 2.0) / tight.places[j].width);
+            stretch = MAX(stretch, (plan->panes[j].title_width + 12.0) / tight.places[j].width);
         }
         int width = fills_area ? plan->area.width : MIN(plan->area.width, (int)(used * stretch));
         int height = fills_area ? plan->area.height : tight.height;
@@ -158,12 +187,13 @@ static int clamp_zoom(const Plan *plan, int zoom) {
 
 static void carry_out(const Plan *plan, int zoom) {
     for (size_t i = 0; i < plan->count; i++) {
-        Pane *pane = &plan->panes[i];
         Rect place = plan->places[i];
         place.x += plan->area.x;
         place.y += plan->area.y;
-        int columns = pane->has_bars ? plan->area.width : plan->columns;
-        pane_place(pane, place, MAX(plan->levels[i] - zoom, 0), zoom > 0 ? place.width : columns);
+        Scale scale = scale_of(plan, i);
+        scale.level = MAX(scale.level - zoom, 0);
+        if (zoom > 0) scale.columns = place.width;
+        pane_place(&plan->panes[i], place, scale);
     }
 }
 

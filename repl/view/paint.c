@@ -4,20 +4,19 @@ enum { BLACK, RED, GREEN, YELLOW, BLUE, MAGENTA, CYAN, WHITE };
 enum { DEEP_BLACK = 16, BRIGHT_WHITE = 231, NONE = COLOUR_DEFAULT };
 
 typedef struct {
-    short ink, pale, strong; /* of 256 */
-    short basic;             /* of 8 */
+    short ink, pale, strong;        /* of 256 */
+    short quiet_pale, quiet_strong; /* inks that hardly stand out from those two */
+    short basic;                    /* of 8 */
 } Hue;
 
 static const Hue HUES[HUE_COUNT] = {
-    {.ink = 32, .pale = 153, .strong = 75, .basic = CYAN},
-    {.ink = 172, .pale = 223, .strong = 214, .basic = YELLOW},
-    {.ink = 36, .pale = 151, .strong = 36, .basic = GREEN},
-    {.ink = 169, .pale = 225, .strong = 175, .basic = MAGENTA},
-    {.ink = 142, .pale = 230, .strong = 227, .basic = WHITE},
-    {.ink = 99, .pale = 189, .strong = 105, .basic = BLUE},
+    {32, 153, 75, 110, 68, CYAN},     {172, 223, 214, 180, 172, YELLOW},
+    {36, 151, 36, 108, 29, GREEN},    {169, 225, 175, 182, 132, MAGENTA},
+    {142, 230, 227, 187, 184, WHITE}, {99, 189, 105, 146, 62, BLUE},
 };
 
-static const short RAMP[RAMP_COUNT] = {54, 60, 61, 31, 30, 36, 72, 113, 149, 220};
+static const short RAMP[RAMP_COUNT] = {54, 61, 25, 31, 30, 36, 71, 113, 148, 220};
+static const short RAMP_QUIET[RAMP_COUNT] = {97, 104, 68, 74, 73, 29, 65, 71, 106, 178};
 static const short RAMP_INK[RAMP_COUNT] = {97, 98, 62, 32, 31, 36, 71, 106, 142, 178};
 static const short RAMP_BASIC[RAMP_COUNT] = {MAGENTA, MAGENTA, BLUE,  BLUE,   CYAN,
                                              CYAN,    GREEN,   GREEN, YELLOW, YELLOW};
@@ -91,7 +90,20 @@ static Appearance basic_shade(Paint paint) {
     return (Appearance){INK(colour == WHITE ? NONE : colour)};
 }
 
+static Appearance quiet_shade(Paint paint) {
+    Appearance look = rich_shade(paint);
+    const Hue *hue = &HUES[(paint - PAINT_HUE_INK) % HUE_COUNT];
+    if (paint >= PAINT_RAMP)
+        look.ink = RAMP_QUIET[paint - PAINT_RAMP];
+    else if (paint >= PAINT_HUE_PALE && paint < PAINT_RAMP_INK)
+        look.ink = paint >= PAINT_HUE_STRONG ? hue->quiet_strong : hue->quiet_pale;
+    return look;
+}
+
 Appearance paint_appearance(Paint paint, int colours) {
+    bool is_quiet = paint >= PAINT_QUIET;
+    paint %= PAINT_QUIET;
+    if (colours >= 256 && is_quiet && paint >= PAINT_HUE_INK) return quiet_shade(paint);
     if (colours >= 256) return paint < PAINT_HUE_INK ? ROLES[paint].rich : rich_shade(paint);
     if (colours >= 8) return paint < PAINT_HUE_INK ? ROLES[paint].basic : basic_shade(paint);
     if (paint < PAINT_HUE_INK) return ROLES[paint].mono;

@@ -27,7 +27,8 @@ typedef enum {
     PAINT_HUE_STRONG = PAINT_HUE_PALE + HUE_COUNT, /* written */
     PAINT_RAMP_INK = PAINT_HUE_STRONG + HUE_COUNT,
     PAINT_RAMP = PAINT_RAMP_INK + RAMP_COUNT,
-    PAINT_COUNT = PAINT_RAMP + RAMP_COUNT
+    PAINT_QUIET = PAINT_RAMP + RAMP_COUNT, /* added to a paint: its glyph is only a texture */
+    PAINT_COUNT = 2 * PAINT_QUIET
 } Paint;
 
 /* One of HUE_COUNT hues, which repeat. `family` is one of the three PAINT_HUE_ constants. */

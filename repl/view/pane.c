@@ -55,54 +55,56 @@ static int gutter_width(const Pane *pane, bool is_wrapped) {
     const Sheet *sheet = &pane->sheet;
     if (sheet->is_tiled || (sheet->rows == 1 && !is_wrapped)) return 0;
     int64_t step = sheet->rows == 1 ? 1 : sheet->cols;
-    return MAX(digit_count((sheet->end - 1) / step), digit_count(sheet->first / step - 1)) + 1 -
-           (sheet->first == 0 && (sheet->end - 1) / step < 10);
+    int lowest = sheet->first < 0 ? digit_count(sheet->first / step - 1) : 0;
+    return MAX(digit_count((sheet->end - 1) / step), lowest) + 1;
 }
 
-static int ruler_height(const Chart *chart) {
-    return !chart->sheet.is_tiled && !chart_is_wrapped(chart);
+static int ruler_height(const Pane *pane, const Chart *chart) {
+    return !pane->sheet.is_tiled && !pane->has_bars && !chart_is_wrapped(chart) &&
+           pane->sheet.end - pane->sheet.first > 1;
 }
 
-static Chart chart_at(const Pane *pane, int level, int columns) {
-    Scale scale = {level, pane->label_width, columns - 1 - gutter_width(pane, false), false};
+/* A column is kept for the bracket that closes the last cell. */
+static Chart chart_at(const Pane *pane, Scale scale) {
+    int columns = scale.columns - 1;
+    scale.label_width = pane->label_width;
+    scale.columns = columns - gutter_width(pane, false);
     if (pane->has_bars) {
         int64_t share = scale.columns / (pane->sheet.end - pane->sheet.first);
         scale.label_width = (int)MAX(MIN(share, WIDEST_BAR), 3) - 1;
-        return chart_of(pane->sheet, scale);
+        scale.is_padded = false;
     }
     Chart straight = chart_of(pane->sheet, scale);
-    if (straight.width * straight.cell_width <= scale.columns) return straight;
-    scale.columns = columns - 1 - gutter_width(pane, true);
+    if (pane->has_bars || straight.width * straight.cell_width <= scale.columns) return straight;
+    scale.columns = columns - gutter_width(pane, true);
     scale.may_wrap = true;
     return chart_of(pane->sheet, scale);
 }
 
-/* A column is kept for the bracket that closes the last cell. */
-Size pane_measure(const Pane *pane, int level, int columns, int bar_height) {
-    Chart chart = chart_at(pane, level, columns);
+Size pane_measure(const Pane *pane, Scale scale, int bar_height) {
+    Chart chart = chart_at(pane, scale);
     int width = (int)MIN(chart.width * chart.cell_width, HUGE_SIZE) + 1;
     int height = pane->has_bars ? bar_height : (int)MIN(chart.height, HUGE_SIZE);
     width += gutter_width(pane, chart_is_wrapped(&chart));
-    return (Size){MAX(width, MIN(pane->short_title_width, columns)),
-                  1 + ruler_height(&chart) + height};
+    return (Size){MAX(width, MIN(pane->short_title_width, scale.columns)),
+                  1 + ruler_height(pane, &chart) + height};
 }
 
 bool pane_is_smallest(const Pane *pane, int level) {
-    Chart chart = chart_at(pane, level, HUGE_SIZE);
+    Chart chart = chart_at(pane, (Scale){.level = level, .columns = HUGE_SIZE});
     return level >= LEVEL_DENSE + pane->sheet.is_tiled && chart.width <= SMALLEST_WIDTH &&
            chart.height <= SMALLEST_HEIGHT;
 }
 
-void pane_place(Pane *pane, Rect area, int level, int columns) {
-    Chart chart = chart_at(pane, level, columns);
-    bool has_changed = !chart_equal(&chart, &pane->chart);
+void pane_place(Pane *pane, Rect area, Scale scale) {
+    Chart chart = chart_at(pane, scale);
+    if (!chart_equal(&chart, &pane->chart)) pane->left = pane->top = 0;
     pane->is_shown = true;
-    pane->area = pane->body = area;
+    pane->area = area;
     pane->chart = chart;
-    rect_take_top(&pane->body, MIN(1 + ruler_height(&chart), area.height - 1));
+    rect_take_top(&area, MIN(1 + ruler_height(pane, &chart), area.height - 1));
     int gutter = MIN(gutter_width(pane, chart_is_wrapped(&chart)), area.width / 2);
-    pane->body = rect_take_right(&pane->body, area.width - gutter);
-    if (has_changed) pane->left = pane->top = 0;
+    pane->body = rect_take_right(&area, area.width - gutter);
 }
 
 Window pane_window(const Pane *pane) {

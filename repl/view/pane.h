@@ -36,11 +36,11 @@ void pane_take_in(Pane *pane, const Matrix *values);
 /* Where a value stands in the range, from 0 to 1. */
 double pane_share(const Pane *pane, double value);
 
-/* What showing all of it takes, when it may be `columns` wide. */
-Size pane_measure(const Pane *pane, int level, int columns, int bar_height);
+/* What showing all of it takes. The pane sets the scale's `label_width` and `may_wrap`. */
+Size pane_measure(const Pane *pane, Scale scale, int bar_height);
 /* Whether it is so small at that level that zooming out would gain nothing. */
 bool pane_is_smallest(const Pane *pane, int level);
-void pane_place(Pane *pane, Rect area, int level, int columns);
+void pane_place(Pane *pane, Rect area, Scale scale);
 
 /* The cells on the screen. */
 Window pane_window(const Pane *pane);

@@ -12,7 +12,7 @@ enum { MOST_SUBSCRIPTS = 3 };
 
 static bool refuse_subscripts(const Array *array, Error *error) {
     Text shape = {0};
-    array_describe(array, &shape);
+    array_describe(array, true, &shape);
     error_set(error, ERROR_VALUE, "%s has no such element: it is %s", array->name, shape.bytes);
     text_free(&shape);
     return false;

@@ -103,9 +103,14 @@ static void set_thread(Scene *scene, uint64_t thread) {
     scene_grid(scene)->cursor = (int64_t)thread;
 }
 
+static void set_focus(Scene *scene, const Pane *pane) {
+    scene->focus = (size_t)(pane - scene->panes);
+    if (pane->array && array_is_vector(pane->array)) scene->vector = pane->array;
+}
+
 /* Stepping stays in its block, or the picture would jump in time as the cursor moves. */
 void scene_select(Scene *scene, Pane *pane, int64_t item) {
-    scene->focus = (size_t)(pane - scene->panes);
+    set_focus(scene, pane);
     scene->finding = NULL;
     pane->cursor = MAX(pane->sheet.first, MIN(item, pane->sheet.end - 1));
     if (!pane->array) {
@@ -137,7 +142,7 @@ void scene_select_thread(Scene *scene, uint64_t thread) {
 }
 
 void scene_enter(Scene *scene, Pane *pane) {
-    scene->focus = (size_t)(pane - scene->panes);
+    set_focus(scene, pane);
     if (scene->has_thread)
         move_to_thread(scene, pane);
     else
@@ -214,8 +219,10 @@ Scene *scene_new(Survey *survey) {
     scene->survey = survey;
     scene->pane_count = survey->arrays.count + 1;
     scene->panes = memory_alloc(scene->pane_count * sizeof(Pane));
-    for (size_t i = 0; i < survey->arrays.count; i++)
+    for (size_t i = survey->arrays.count; i-- > 0;) {
         scene->panes[i] = pane_of_array(&survey->arrays.items[i]);
+        set_focus(scene, &scene->panes[i]);
+    }
     scene_grid(scene)->sheet = sheet_of_grid(survey->shape);
     scene_select(scene, first_output(scene), opening_item(scene, first_output(scene)));
     if (report_has_error(&survey->report)) scene_show_finding(scene, 0);

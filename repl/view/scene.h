@@ -11,6 +11,7 @@ typedef struct {
     Survey *survey;
     Pane *panes; /* one for each of the survey's arrays, then the grid */
     size_t pane_count, focus;
+    const Array *vector; /* the one that the cursor was last in, or the first; may be NULL */
 
     uint64_t thread;        /* selected; its block is the one whose shared memory shows */
     bool has_thread;        /* false while the cursor is on an element that none touched */

@@ -134,9 +134,12 @@ static void lay_whole(Chart *chart, int64_t room, bool may_wrap) {
 }
 
 Chart chart_of(Sheet sheet, Scale scale) {
-    Chart chart = {.sheet = sheet, .level = scale.level, .cell_width = 1};
+    Chart chart = {.sheet = sheet, .level = scale.level, .cell_width = 1, .label_width = 1};
     if (scale.level == LEVEL_SPACED) chart.cell_width = 2;
-    if (scale.level == LEVEL_LABELS) chart.cell_width = scale.label_width + 1;
+    if (scale.level == LEVEL_LABELS) {
+        chart.label_width = scale.label_width;
+        chart.cell_width = scale.label_width + 1 + scale.is_padded;
+    }
     int64_t room = MAX(scale.columns / chart.cell_width, 1);
     if (sheet.is_tiled && scale.level <= LEVEL_DENSE)
         lay_tiles(&chart, room);

@@ -25,12 +25,13 @@ typedef struct {
     int label_width; /* at LEVEL_LABELS */
     int columns;     /* the characters that a line may take before it wraps */
     bool may_wrap;
+    bool is_padded; /* a label has a blank after it, as well as before */
 } Scale;
 
 /* A sheet at a scale. Sizes are in cells. */
 typedef struct {
     Sheet sheet;
-    int level, cell_width;
+    int level, cell_width, label_width;
     int shift_x, shift_y; /* a cell holds 2^shift_y rows of 2^shift_x items */
     int64_t origin;       /* the item in the top-left corner */
     int64_t width, height;

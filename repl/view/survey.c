@@ -53,6 +53,16 @@ static void keep_findings(Survey *survey) {
             report_add(&survey->report, &report->findings[i]);
 }
 
+/* An unwritten value that only a race led to is reported as that race. */
+static void drop_excused_faults(Survey *survey) {
+    if (report_find(&survey->report, FINDING_UNINITIALIZED)) return;
+    size_t kept = 0;
+    for (size_t i = 0; i < survey->faults.count; i++)
+        if (survey->faults.items[i].kind != FAULT_UNINITIALIZED)
+            survey->faults.items[kept++] = survey->faults.items[i];
+    survey->faults.count = kept;
+}
+
 static bool run(Survey *survey, Waiter waiter, Error *error) {
     const LaunchRecord *launched = engine_record(survey->engine, survey->launch);
     ReplayOptions options = {.wants_findings = wants_findings(survey, launched)};
@@ -65,6 +75,7 @@ static bool run(Survey *survey, Waiter waiter, Error *error) {
     for (size_t i = 0; i < replay->record.buffer_count; i++)
         survey->arrays.items[i].after = matrix_share(replay->after[i]);
     keep_findings(survey);
+    drop_excused_faults(survey);
     return true;
 }
 

@@ -36,6 +36,7 @@ typedef struct {
     uint64_t first_thread;
     LaneMask lanes;
     uint32_t time;
+    FaultKind kind;
 } FaultMark;
 
 typedef struct {

@@ -146,8 +146,8 @@ static void on_fault(void *state, const SimFault *fault) {
     Surveyor *surveyor = state;
     Survey *survey = surveyor->survey;
     if (fault->kind != FAULT_BARRIER_EXIT && survey->faults.count < MOST_MARKS)
-        LIST_PUSH(survey->faults,
-                  (FaultMark){first_thread_of(survey, fault->warp), fault->lanes, surveyor->time});
+        LIST_PUSH(survey->faults, (FaultMark){first_thread_of(survey, fault->warp), fault->lanes,
+                                              surveyor->time, fault->kind});
     if (!survey_fault_takes_time(fault)) return;
     record_faulty_access(surveyor, fault);
     surveyor->time++;

@@ -35,7 +35,6 @@ static attr_t attributes_of(Appearance look) {
 
 static int start_colours(void) {
     if (!has_colors() || start_color() == ERR || use_default_colors() == ERR) return 0;
-    if (COLOR_PAIRS <= PAINT_COUNT) return 0;
     /* A direct-colour terminal takes any number past 7 for red, green and blue. */
     return COLORS > 256 ? 8 : COLORS;
 }
@@ -45,8 +44,8 @@ static void prepare_paints(Terminal *terminal, int colours) {
         Appearance look = paint_appearance((Paint)paint, colours);
         terminal->attributes[paint] = attributes_of(look);
         if (look.ink == COLOUR_DEFAULT && look.ground == COLOUR_DEFAULT) continue;
-        terminal->pairs[paint] = (short)(paint + 1);
-        init_pair(terminal->pairs[paint], look.ink, look.ground);
+        int pair = alloc_pair(look.ink, look.ground);
+        terminal->pairs[paint] = (short)MAX(pair, 0);
     }
 }
 

@@ -47,11 +47,9 @@ void timeline_count(const Scene *scene, size_t *passed, size_t *all) {
     }
 }
 
-LogFilter timeline_phase(const Scene *scene, const Array *array) {
-    LogFilter filter = scene_filter(scene, array);
+uint32_t timeline_phase_start(const Scene *scene) {
     const Moment *moment = scene_moment(scene);
-    if (!moment) return filter;
+    if (!moment) return 0;
     while (moment > scene->film->moments.items && moment[-1].barriers == moment->barriers) moment--;
-    filter.from = moment->from;
-    return filter;
+    return moment->from;
 }

@@ -12,5 +12,5 @@ bool timeline_step(Scene *scene, Stride stride, int direction);
 bool timeline_seek(Scene *scene, Stride stride, size_t number);
 /* How many stops of the scene's stride there are, and how many of them have passed. */
 void timeline_count(const Scene *scene, size_t *passed, size_t *all);
-/* The accesses since the selected block last passed a barrier; all, for the whole launch. */
-LogFilter timeline_phase(const Scene *scene, const Array *array);
+/* When the selected block last passed a barrier; 0 while the whole launch is shown. */
+uint32_t timeline_phase_start(const Scene *scene);

@@ -85,7 +85,7 @@ static bool suits_bars(const Survey *survey) {
     const Array *array = survey->arrays.items;
     bool has_passes =
         engine_record_count(survey->engine) > 1 || survey->barrier_count > 2 * survey->visits.count;
-    return survey->replay->record.buffer_count == 1 && has_passes && array->rank == 1 &&
+    return survey->replay->record.buffer_count == 1 && has_passes && array_is_vector(array) &&
            array->was_read && !survey->replay->record.buffers->is_const &&
            !report_has_error(&survey->report);
 }
@@ -99,10 +99,22 @@ static Look first_look(const Survey *survey) {
     return (Look){.colouring = COLOUR_BLOCK};
 }
 
+/* The passes of a lone launch take place in shared memory. */
+static void enter_tile(Scene *scene) {
+    for (Pane *pane = scene->panes; pane->array; pane++)
+        if (array_is_shared(pane->array) && array_is_vector(pane->array) &&
+            pane->sheet.count <= scene->panes->sheet.count)
+            scene_select(scene, pane, 0);
+}
+
 bool view_open(View *view, Error *error) {
     view->scenes[0] = view_make_scene(view, engine_selected(view->engine), &(Variant){0}, error);
-    if (view->scenes[0]) view->look = first_look(view->scenes[0]->survey);
-    return view->scenes[0] != NULL;
+    Scene *scene = view->scenes[0];
+    if (!scene) return false;
+    view->look = first_look(scene->survey);
+    if (view->look.showing == SHOW_BARS && engine_record_count(view->engine) == 1)
+        enter_tile(scene);
+    return true;
 }
 
 /* The film of a large launch can wait, unless stepping has moved to another block. */

@@ -155,7 +155,8 @@ static void every_item_has_one_cell_at_every_zoom(void **state) {
     Random random = {2};
     for (int round = 0; round < 10 * ROUNDS; round++) {
         Sheet sheet = random_sheet(&random);
-        Scale scale = {(int)pick(&random, 9), 3, 1 + (int)pick(&random, 100), pick(&random, 2)};
+        Scale scale = {(int)pick(&random, 9), 3, 1 + (int)pick(&random, 100), pick(&random, 2),
+                       pick(&random, 2)};
         Chart chart = chart_of(sheet, scale);
         for (int64_t item = sheet.first; item < sheet.end; item++)
             assert_item_has_its_cell(&chart, item);

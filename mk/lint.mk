@@ -2,7 +2,7 @@
 
 files = $(shell find $(wildcard repl kernels lessons tests mk) \
                      -path tests/conformance -prune -o -name '$(1)' -print)
-FORMATTED = $(call files,*.[ch]) $(wildcard kernels/*.cu kernels/*.cuh)
+FORMATTED = $(call files,*.[ch]) $(wildcard kernels/*.cu kernels/*.cuh lessons/*/*.cu)
 SHELL_SCRIPTS = $(wildcard .ci/run) $(call files,*.sh) $(wildcard docs/*.bash)
 TIDY ?= $(call files,*.c)
 RUFF = $(or $(wildcard .toolkit/ruff/bin/ruff),ruff)

@@ -1,27 +1,25 @@
 // The kernels of the lesson `add`. Some are wrong on purpose.
 
-__global__ void add_first(const float *a, const float *b, float *c)
-{
+__global__ void add_first(const float *a, const float *b, float *c) {
     int i = threadIdx.x;
     c[i] = a[i] + b[i];
 }
 
-__global__ void add_unguarded(const float *a, const float *b, float *c)
-{
+__global__ void add_unguarded(const float *a, const float *b,
+                              float *c) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     c[i] = a[i] + b[i];
 }
 
-__global__ void add_chunks(const float *a, const float *b, float *c, int each)
-{
+__global__ void add_chunks(const float *a, const float *b, float *c,
+                           int each) {
     int first = (blockIdx.x * blockDim.x + threadIdx.x) * each;
     for (int i = first; i < first + each; i++)
         c[i] = a[i] + b[i];
 }
 
 // Each thread signs its element with its two numbers.
-__global__ void sign(int *block, int *thread)
-{
+__global__ void sign(int *block, int *thread) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     block[i] = blockIdx.x;
     thread[i] = threadIdx.x;

@@ -2,42 +2,33 @@
 
 using Key = unsigned long long;
 
-__device__ int partner_of(int i, int k, int j)
-{
+__device__ int partner_of(int i, int k, int j) {
     return j == k / 2 ? i ^ (k - 1) : i ^ j;
 }
 
-__device__ void order(Key &low, Key &high)
-{
-    if (low > high) {
-        Key larger = low;
-        low = high;
-        high = larger;
+__global__ void step_unguarded(Key *keys, int k, int j) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    int partner = partner_of(i, k, j);
+    if (i < partner) {
+        Key a = keys[i], b = keys[partner];
+        keys[i] = min(a, b), keys[partner] = max(a, b);
     }
 }
 
-__global__ void step_unguarded(Key *keys, int k, int j)
-{
-    int i = blockIdx.x * blockDim.x + threadIdx.x;
-    int partner = partner_of(i, k, j);
-    if (i < partner)
-        order(keys[i], keys[partner]);
-}
-
-__global__ void sort_at_once(Key *keys, int n)
-{
+__global__ void sort_at_once(Key *keys, int n) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     for (int k = 2; k <= n; k *= 2)
         for (int j = k / 2; j > 0; j /= 2) {
             int partner = partner_of(i, k, j);
-            if (i < partner)
-                order(keys[i], keys[partner]);
+            if (i < partner) {
+                Key a = keys[i], b = keys[partner];
+                keys[i] = min(a, b), keys[partner] = max(a, b);
+            }
             __syncthreads();
         }
 }
 
-__global__ void trade(int *x, int j)
-{
+__global__ void trade(int *x, int j) {
     int mine = x[threadIdx.x];
     x[threadIdx.x] = __shfl_xor_sync(0xffffffff, mine, j);
 }

@@ -1,5 +1,4 @@
-__global__ void order_pairs(unsigned long long *keys, int n, int j)
-{
+__global__ void order_pairs(unsigned long long *keys, int n, int j) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     int partner = i ^ j;
     if (i < partner && partner < n && keys[i] > keys[partner]) {

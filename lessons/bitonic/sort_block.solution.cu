@@ -1,5 +1,4 @@
-__global__ void sort_block(unsigned long long *keys, int n)
-{
+__global__ void sort_block(unsigned long long *keys, int n) {
     __shared__ unsigned long long tile[64];
     int t = threadIdx.x, i = blockIdx.x * 64 + t;
     tile[t] = i < n ? keys[i] : ~0ull;

@@ -1,6 +1,6 @@
-// Each block of 64 threads sorts its own 64 keys. There are two mistakes.
-__global__ void sort_block(unsigned long long *keys, int n)
-{
+// Each block of 64 threads sorts its own 64 keys. There are two
+// mistakes.
+__global__ void sort_block(unsigned long long *keys, int n) {
     __shared__ unsigned long long tile[64];
     int t = threadIdx.x, i = blockIdx.x * 64 + t;
     tile[t] = i < n ? keys[i] : 0;

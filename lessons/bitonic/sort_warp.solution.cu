@@ -1,5 +1,4 @@
-__global__ void sort_warp(int *keys, int n)
-{
+__global__ void sort_warp(int *keys, int n) {
     int lane = threadIdx.x, i = blockIdx.x * 32 + lane;
     int key = i < n ? keys[i] : INT_MAX;
     for (int k = 2; k <= 32; k *= 2) {

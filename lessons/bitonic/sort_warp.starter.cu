@@ -1,6 +1,6 @@
-// Each block of 32 threads sorts its own 32 keys. Right, but it goes through shared memory.
-__global__ void sort_warp(int *keys, int n)
-{
+// Each block of 32 threads sorts its own 32 keys. Right, but it goes
+// through shared memory.
+__global__ void sort_warp(int *keys, int n) {
     __shared__ int tile[32];
     int lane = threadIdx.x, i = blockIdx.x * 32 + lane;
     int key = i < n ? keys[i] : INT_MAX;

@@ -1,6 +1,7 @@
-__global__ void side_diagonal(const int *down, const int *across, int *side, int rows, int cols)
-{
-    int shift = blockIdx.x * blockDim.x + threadIdx.x - (rows - 1); // col - row
+__global__ void side_diagonal(const int *down, const int *across,
+                              int *side, int rows, int cols) {
+    int shift =
+        blockIdx.x * blockDim.x + threadIdx.x - (rows - 1); // col - row
     int last = 0;
     for (int row = 0; row < rows; row++) {
         int col = row + shift;

@@ -1,5 +1,5 @@
-__global__ void side_row(const int *down, const int *across, int *side, int row, int cols)
-{
+__global__ void side_row(const int *down, const int *across, int *side,
+                         int row, int cols) {
     int col = blockIdx.x * blockDim.x + threadIdx.x;
     if (col >= cols)
         return;

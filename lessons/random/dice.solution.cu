@@ -1,7 +1,6 @@
 #include <curand_kernel.h>
 
-__global__ void dice(int *face, int n, unsigned long long seed)
-{
+__global__ void dice(int *face, int n, unsigned long long seed) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n) {
         curandState state;

@@ -1,7 +1,7 @@
 #include <curand_kernel.h>
 
-__global__ void draw_many(double *sums, int n, int draws, unsigned long long seed)
-{
+__global__ void draw_many(double *sums, int n, int draws,
+                          unsigned long long seed) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= n)
         return;

@@ -1,8 +1,9 @@
 #include <curand_kernel.h>
 
-// sums[i] = the sum of the first `draws` numbers of sequence i. Right, but slow.
-__global__ void draw_many(double *sums, int n, int draws, unsigned long long seed)
-{
+// sums[i] = the sum of the first `draws` numbers of sequence i. Right,
+// but slow.
+__global__ void draw_many(double *sums, int n, int draws,
+                          unsigned long long seed) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i >= n)
         return;

@@ -1,7 +1,6 @@
 #include <curand_kernel.h>
 
-__global__ void draw_next(double *out, int n, curandState *states)
-{
+__global__ void draw_next(double *out, int n, curandState *states) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n) {
         curandState state = states[i];

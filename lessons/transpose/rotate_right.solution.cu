@@ -1,5 +1,5 @@
-__global__ void rotate_right(const float *in, float *out, int rows, int cols)
-{
+__global__ void rotate_right(const float *in, float *out, int rows,
+                             int cols) {
     __shared__ float tile[32][33];
     int x = threadIdx.x, y = threadIdx.y;
     int left = blockIdx.x * 32, top = blockIdx.y * 32;

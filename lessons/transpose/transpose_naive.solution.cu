@@ -1,5 +1,5 @@
-__global__ void transpose_naive(const float *in, float *out, int rows, int cols)
-{
+__global__ void transpose_naive(const float *in, float *out, int rows,
+                                int cols) {
     int col = blockIdx.x * blockDim.x + threadIdx.x;
     int row = blockIdx.y * blockDim.y + threadIdx.y;
     if (row < rows && col < cols)

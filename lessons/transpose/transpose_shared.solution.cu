@@ -1,5 +1,5 @@
-__global__ void transpose_shared(const float *in, float *out, int rows, int cols)
-{
+__global__ void transpose_shared(const float *in, float *out, int rows,
+                                 int cols) {
     __shared__ float tile[16][16];
     int x = threadIdx.x, y = threadIdx.y;
     int left = blockIdx.x * 16, top = blockIdx.y * 16;

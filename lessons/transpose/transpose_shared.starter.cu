@@ -1,6 +1,7 @@
-// out (cols x rows) = in (rows x cols), transposed, in blocks of 16 x 16. There are two mistakes.
-__global__ void transpose_shared(const float *in, float *out, int rows, int cols)
-{
+// out (cols x rows) = in (rows x cols), transposed, in blocks of 16
+// x 16. There are two mistakes.
+__global__ void transpose_shared(const float *in, float *out, int rows,
+                                 int cols) {
     __shared__ float tile[16][16];
     int x = threadIdx.x, y = threadIdx.y;
     int left = blockIdx.x * 16, top = blockIdx.y * 16;

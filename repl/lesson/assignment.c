@@ -2,6 +2,10 @@
 
 #include "lesson/judge.h"
 
+#include <string.h>
+
+enum { LISTING_WIDTH = 76 };
+
 const char *assignment_file(const Exercise *exercise) {
     return arena_printf(exercise->script->arena, "%s.cu", exercise->name);
 }
@@ -16,24 +20,38 @@ static bool narrate_all(const Stage *stage, const SourceList *prose, Error *erro
     return true;
 }
 
-static bool state_task(const Stage *stage, const Exercise *exercise, Error *error) {
-    if (!narrate_all(stage, &exercise->task, error)) return false;
-    for (size_t i = 0; i < exercise->signatures.count; i++)
-        stage_say(stage, VOICE_LISTING, "%s", exercise->signatures.items[i].text);
-    return true;
+/* A long one goes on after a comma, under its first parameter. */
+static void list_signature(const Stage *stage, const Signature *signature) {
+    const char *rest = signature->text;
+    int indent = (int)strcspn(rest, "(") + 1;
+    Text lines = {0};
+    for (size_t column = 0; *rest;) {
+        size_t length = strcspn(rest, ",");
+        length += rest[length] == ',';
+        if (column > 0 && column + length > LISTING_WIDTH) {
+            text_printf(&lines, "\n%*s", indent - (*rest == ' '), "");
+            column = (size_t)indent;
+        }
+        text_append(&lines, rest, length);
+        column += length;
+        rest += length;
+    }
+    stage_say(stage, VOICE_LISTING, "%s", text_string(&lines));
+    text_free(&lines);
 }
 
 bool assignment_begin(const Stage *stage, const Exercise *exercise, Error *error) {
     const char *file = assignment_file(exercise);
     bool is_new;
-    if (!state_task(stage, exercise, error) ||
+    if (!narrate_all(stage, &exercise->task, error) ||
         !exercise_place_starter(exercise, file, &is_new, error))
         return false;
+    for (size_t i = 0; i < exercise->signatures.count; i++)
+        list_signature(stage, &exercise->signatures.items[i]);
     stage->offer_file(stage->state, file);
-    stage_say(stage, VOICE_GUIDE,
-              "%s %s. `edit` opens it and `submit` tries it (`submit --watch`: at every save). "
-              "Stuck? `hint`, then `solution`. Enter skips.",
-              is_new ? "The starter is in this folder as" : "Your work is kept in", file);
+    stage_say(stage, VOICE_NARRATION, "%s %s. `edit` opens it, and `submit` tries it.",
+              is_new ? "The starter is now in" : "Your work is in", file);
+    stage_say(stage, VOICE_GUIDE, "Also: `hint`, `solution`, `submit --watch`. Enter skips it.");
     return true;
 }
 

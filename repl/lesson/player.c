@@ -64,6 +64,10 @@ static const Question *open_question(const Player *player) {
     return player->waiting ? player->waiting->question : NULL;
 }
 
+bool player_has_question(const Player *player) {
+    return open_question(player) != NULL;
+}
+
 /* A lesson is worth playing even where progress cannot be kept. Clears the error. */
 static void excuse_progress(Player *player, Error *error) {
     if (!player->has_lost_progress)
@@ -106,7 +110,7 @@ static bool play_question(Player *player, const Question *question, Error *error
             return false;
     }
     if (!stage->is_auto)
-        stage_say(stage, VOICE_GUIDE, "Type `answer` and your %s%s. Enter just shows.",
+        stage_say(stage, VOICE_GUIDE, "Type `answer` and your %s%s. Enter reveals it.",
                   question->choices.count ? "letter" : "guess",
                   question->hints.count ? ", or `hint`" : "");
     return true;
@@ -206,6 +210,10 @@ bool player_go_to(Player *player, size_t step, Error *error) {
     player->position = position;
     player->step = step;
     return player_next(player, error);
+}
+
+bool player_back(Player *player, Error *error) {
+    return player_go_to(player, MAX(player->step, 1) - 1, error);
 }
 
 /* What the user can do at a pause. */

@@ -13,11 +13,14 @@ void player_free(Player *player); /* accepts NULL */
 const Lesson *player_lesson(const Player *player);
 size_t player_step(const Player *player); /* from 0 */
 bool player_is_over(const Player *player);
+bool player_has_question(const Player *player); /* waiting for a guess */
 /* The exercise that it is paused at, or NULL. */
 const Exercise *player_exercise(const Player *player);
 
 /* Runs the code of the earlier steps unseen, then plays from this one. */
 bool player_go_to(Player *player, size_t step, Error *error);
+/* To the step before; from the first, to its start. */
+bool player_back(Player *player, Error *error);
 /* Plays on to the next pause; unattended, to the end. Otherwise a failure in the lesson's code is
  * shown and passed over, since the user may have changed what it relies on. */
 bool player_next(Player *player, Error *error);

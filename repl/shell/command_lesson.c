@@ -166,28 +166,29 @@ int subcommand_lesson(Shell *shell, int count, char **arguments) {
     return shell_report(shell, &error);
 }
 
+static bool steer(Call *call, bool (*action)(Player *player, Error *error), Error *error) {
+    Player *player = call_finish(call, error) ? tutor_begin(call->shell, error) : NULL;
+    return player && tutor_end(call->shell, action(player, error));
+}
+
 bool command_next(Call *call, Error *error) {
-    return call_finish(call, error) && tutor_next(call->shell, error);
+    return steer(call, player_next, error);
 }
 
 bool command_back(Call *call, Error *error) {
-    Player *player = call_finish(call, error) ? tutor_begin(call->shell, error) : NULL;
-    if (!player) return false;
-    return tutor_end(call->shell, player_go_to(player, MAX(player_step(player), 1) - 1, error));
+    return steer(call, player_back, error);
+}
+
+bool command_hint(Call *call, Error *error) {
+    return steer(call, player_hint, error);
+}
+
+bool command_solution(Call *call, Error *error) {
+    return steer(call, player_solution, error);
 }
 
 bool command_answer(Call *call, Error *error) {
     if (call_at_end(call)) return call_refuse(call, error, "`answer` needs your guess after it");
     Player *player = tutor_begin(call->shell, error);
     return player && tutor_end(call->shell, player_answer(player, call_rest(call), error));
-}
-
-bool command_hint(Call *call, Error *error) {
-    Player *player = call_finish(call, error) ? tutor_begin(call->shell, error) : NULL;
-    return player && tutor_end(call->shell, player_hint(player, error));
-}
-
-bool command_solution(Call *call, Error *error) {
-    Player *player = call_finish(call, error) ? tutor_begin(call->shell, error) : NULL;
-    return player && tutor_end(call->shell, player_solution(player, error));
 }

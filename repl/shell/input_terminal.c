@@ -76,10 +76,10 @@ static void run_entry(Shell *shell, const char *entry) {
     Error error = {0};
     recall_add(entry);
     output_flush(shell->out);
-    if (!is_blank(entry))
-        lang_run(shell->lang, source_of(NULL, entry), &error);
-    else if (shell->guide.on_empty_line)
-        shell->guide.on_empty_line(shell->guide.state, shell, &error);
+    if (shell->guide.interpret) entry = shell->guide.interpret(shell->guide.state, entry);
+    char *statements = memory_strdup(entry); /* they may put an end to the guide */
+    if (!is_blank(statements)) lang_run(shell->lang, source_of(NULL, statements), &error);
+    free(statements);
     shell_report(shell, &error);
 }
 

@@ -16,7 +16,7 @@ static const Manner MANNERS[VOICE_COUNT] = {
     [VOICE_HEADING] = {STYLE_BOLD, "== ", "", .is_set_off = true},
     [VOICE_NARRATION] = {STYLE_PLAIN, "", "", .is_set_off = true},
     [VOICE_TYPED] = {STYLE_CODE, "warp> ", "      ", .is_verbatim = true, .is_set_off = true},
-    [VOICE_LISTING] = {STYLE_CODE, "  ", "  ", .is_verbatim = true},
+    [VOICE_LISTING] = {STYLE_CODE, "  ", "  ", .is_verbatim = true, .is_set_off = true},
     [VOICE_QUESTION] = {STYLE_BOLD, "Predict: ", "", .is_set_off = true},
     [VOICE_CHOICE] = {STYLE_PLAIN, "  ", "      "},
     [VOICE_RIGHT] = {STYLE_GOOD, "", "", .is_set_off = true},

@@ -13,8 +13,9 @@ typedef struct {
     void *state;
     /* What the prompt shows before its ">" in place of "warp"; NULL for that. */
     const char *(*prompt)(void *state);
-    /* Enter on an empty line, at a terminal. */
-    bool (*on_empty_line)(void *state, Shell *shell, Error *error);
+    /* The statement that a line typed at a terminal stands for, such as `next` for an empty one;
+     * or the line itself. It lasts until the next call. */
+    const char *(*interpret)(void *state, const char *line);
     /* Called when the shell is freed. */
     void (*free)(void *state);
 } ShellGuide;

@@ -3,33 +3,48 @@
 #include "lesson/catalog.h"
 #include "shell/lesson_output.h"
 
+#include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     LessonOutput output;
     Player *player;
     bool is_busy;
-    Text prompt;
+    Text words; /* that the shell was last given */
 } Tutor;
 
 static const char *prompt(void *state) {
     Tutor *tutor = state;
     const Lesson *lesson = player_lesson(tutor->player);
-    text_clear(&tutor->prompt);
-    text_printf(&tutor->prompt, "%s %zu/%zu", lesson->name, player_step(tutor->player) + 1,
+    text_clear(&tutor->words);
+    text_printf(&tutor->words, "%s %zu/%zu", lesson->name, player_step(tutor->player) + 1,
                 lesson->steps.count);
-    return text_string(&tutor->prompt);
+    return text_string(&tutor->words);
 }
 
-static bool on_empty_line(void *state, Shell *shell, Error *error) {
-    (void)state;
-    return tutor_next(shell, error);
+/* A number or a lone letter, at a question, can only be meant as the answer. */
+static bool is_bare_guess(const Tutor *tutor, const char *word) {
+    if (!player_has_question(tutor->player)) return false;
+    if (word[strspn(word, "0123456789")] == '\0') return true;
+    return islower((unsigned char)word[0]) && !word[1] &&
+           !lang_get(tutor->output.shell->lang, word);
+}
+
+static const char *interpret(void *state, const char *line) {
+    Tutor *tutor = state;
+    const char *word = line + strspn(line, " \t");
+    if (!*word) return "next";
+    if (!is_bare_guess(tutor, word)) return line;
+    text_clear(&tutor->words);
+    text_printf(&tutor->words, "answer %s", word);
+    return text_string(&tutor->words);
 }
 
 static void tutor_free(void *state) {
     Tutor *tutor = state;
     player_free(tutor->player);
-    text_free(&tutor->prompt);
+    text_free(&tutor->words);
     free(tutor);
 }
 
@@ -52,7 +67,7 @@ bool tutor_start(Shell *shell, Lesson *lesson, size_t step, bool is_auto, Error 
     *tutor = (Tutor){.output = {.shell = shell, .last = VOICE_GUIDE}, .is_busy = true};
     Stage stage = lesson_output_stage(&tutor->output, shell->lang, is_auto);
     tutor->player = player_new(lesson, &stage);
-    shell->guide = (ShellGuide){tutor, prompt, on_empty_line, tutor_free};
+    shell->guide = (ShellGuide){tutor, prompt, interpret, tutor_free};
 
     shell->is_unattended = is_auto;
     bool ok = player_go_to(tutor->player, step, error);
@@ -83,9 +98,4 @@ bool tutor_end(Shell *shell, bool ok) {
     tutor->is_busy = false;
     if (player_is_over(tutor->player)) close_lesson(shell);
     return ok;
-}
-
-bool tutor_next(Shell *shell, Error *error) {
-    Player *player = tutor_begin(shell, error);
-    return player && tutor_end(shell, player_next(player, error));
 }

@@ -1,5 +1,5 @@
 /* The lesson that is open in a shell. It is the shell's guide: it sets the prompt, and takes Enter
- * on an empty line for `next`. */
+ * for `next` and a bare guess for `answer`. */
 #pragma once
 
 #include "lesson/player.h"
@@ -13,5 +13,3 @@ bool tutor_start(Shell *shell, Lesson *lesson, size_t step, bool is_auto, Error 
  * is the lesson's own code that asks. The second closes a lesson that is over, and returns `ok`. */
 Player *tutor_begin(Shell *shell, Error *error);
 bool tutor_end(Shell *shell, bool ok);
-
-bool tutor_next(Shell *shell, Error *error);

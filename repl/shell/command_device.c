@@ -1,9 +1,9 @@
 /* `device`: the GPU or why there is none, the compiler, and where launches run. */
 #include "shell/commands.h"
 
+#include "base/capacity.h"
 #include "base/interrupt.h"
 #include "launch/measure.h"
-#include "matrix/capacity.h"
 
 enum { LABEL_WIDTH = 10 };
 

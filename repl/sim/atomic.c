@@ -33,6 +33,14 @@ uint64_t atomic_combine(const Op *op, AtomicOperation operation, uint64_t old, u
     }
 }
 
+/* Global memory's single-precision adder takes subnormal numbers for zero. */
+static Op as_memory_runs_it(const Op *op, const Region *region) {
+    Op actual = *op;
+    bool is_single = op->type.kind == TYPE_FLOAT && op->type.bits == 32 && !op->type.is_pair;
+    if (is_single && !region_is_shared(region)) actual.flags |= FLAG_FLUSH;
+    return actual;
+}
+
 static uint64_t new_value(const SimFrame *frame, const Op *op, uint32_t lane, uint64_t old) {
     uint64_t operand = slot_get(frame, op->in[0], lane), mask = low_bits(op->type.bits);
     if (op->variant != ATOMIC_COMPARE_AND_SWAP)
@@ -60,10 +68,11 @@ static bool apply(Warp *warp, const Op *op, Target *target) {
     uint64_t old[WARP_SIZE] = {0};
     uint8_t values[WARP_SIZE * sizeof(uint64_t)], *data = target->view.data;
     size_t size = target->size;
+    Op actual = as_memory_runs_it(op, target->view.region);
     bool changed = false;
     FOR_EACH_LANE (lane, target->lanes) {
         memcpy(&old[lane], data + target->offsets[lane], size);
-        uint64_t value = new_value(warp->frame, op, lane, old[lane]);
+        uint64_t value = new_value(warp->frame, &actual, lane, old[lane]);
         changed |= value != old[lane];
         memcpy(values + lane * size, &value, size);
         memcpy(data + target->offsets[lane], &value, size);

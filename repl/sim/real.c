@@ -23,7 +23,10 @@ static bool is_short(Type type) {
 }
 
 static double flushed(Type type, double value) {
-    return fabs(value) < ldexp(1, 1 - format_of(type).bias) ? copysign(0, value) : value;
+    uint64_t exponent = (uint64_t)(1024 - format_of(type).bias) << 52;
+    double least_normal;
+    memcpy(&least_normal, &exponent, sizeof least_normal);
+    return fabs(value) < least_normal ? copysign(0, value) : value;
 }
 
 static double unpack_short(Format format, uint64_t bits) {
@@ -119,10 +122,21 @@ static double extreme(const Op *op, double a, double b, bool wants_less) {
     return a_is_less == wants_less ? a : b;
 }
 
-/* A sum of exact products can need more digits than a double has, so it is rounded only once. */
+/* An inexact sum is moved off the double that it rounded to, which might be a tie in the short
+ * format, towards the true sum. */
+static double short_multiply_add(double a, double b, double c) {
+    double product = a * b, sum = product + c, c_part = sum - product;
+    double lost = (product - (sum - c_part)) + (c - c_part);
+    uint64_t bits;
+    memcpy(&bits, &sum, sizeof bits);
+    return !isfinite(sum) || lost == 0 || (bits & 1) ? sum
+                                                     : nextafter(sum, copysign(INFINITY, lost));
+}
+
+/* A sum with an exact product can need more digits than a double has. */
 static double multiply_add(const Op *op, double a, double b, double c) {
-    bool is_single = op->type.bits == 32 && !op->type.is_pair;
-    return is_single ? fmaf((float)a, (float)b, (float)c) : fma(a, b, c);
+    if (is_short(op->type)) return short_multiply_add(a, b, c);
+    return op->type.bits == 32 ? fmaf((float)a, (float)b, (float)c) : fma(a, b, c);
 }
 
 /* div.approx multiplies by a reciprocal, which is zero past 2^126. */

@@ -77,3 +77,33 @@ class Profile(ShellTest):
 
     def test_counter_needs_a_launch(self):
         self.refused('counter("barriers")', "usage", "launched")
+
+
+WIDE_KERNEL = """
+template <class T> __global__ void through(const int *indices, const T *in, T *out) {
+    __shared__ T staged[1024];
+    int i = indices[threadIdx.x];
+    if (i >= 0) staged[i] = in[i];
+    __syncthreads();
+    if (i >= 0) out[i] = staged[i];
+}
+template __global__ void through(const int *, const float *, float *);
+template __global__ void through(const int *, const double *, double *);
+template __global__ void through(const int *, const float4 *, float4 *);
+"""
+
+
+class WideAccesses(ShellTest):
+    def test_recorded_patterns(self):
+        patterns = json.loads((ROOT / "tests/conformance/wide_accesses.json").read_text())
+        names = ["shared_load_conflicts", "shared_store_conflicts"]
+        names += ["global_load_sectors", "global_store_sectors"]
+        for kind, element in (("float", "float"), ("double", "double"), ("float4", "float")):
+            script = self.kernel(WIDE_KERNEL) + f"set checks off; A = zeros(4096, {element}); B = A"
+            for pattern in patterns:
+                script += f"\nthrough<{kind}><<<1, 32>>>(int({pattern['indices']}), A, B); profile"
+            counted = [event["counters"] for event in self.json(script).of("profile")]
+            self.assertEqual(
+                [[counters[name] for name in names] for counters in counted],
+                [pattern[kind] for pattern in patterns],
+            )

@@ -6,7 +6,7 @@
 #include "analysis/statement.h"
 #include "base/memory.h"
 
-enum { NEAR_NULL = 1 << 24, NEIGHBOURHOOD = 16 };
+enum { NEAR_NULL = 1 << 24, NEIGHBOURHOOD = 16, NEARBY_LINES = 3 };
 
 /* Indices count in the kernel's own element type. */
 typedef struct {
@@ -149,6 +149,36 @@ static const char *fix_wrong_size(const Case *c) {
     return fix;
 }
 
+/* Whether two of the thread's numbers, as a row and a column inside the matrix, give the index. */
+static bool is_row_and_column(const Case *c, int64_t stride, const BufferShape *shape) {
+    int64_t row = c->index / stride;
+    int64_t col = c->index % stride;
+    return row < (int64_t)shape->rows && col < (int64_t)shape->cols &&
+           (row == c->x || row == c->y || variable_equal_to(c, row, false)) &&
+           (col == c->x || col == c->y || variable_equal_to(c, col, false));
+}
+
+static const char *fix_row_length(const Case *c) {
+    if (c->region->kind != REGION_BUFFER) return NULL;
+    const BufferShape *shape = &c->subject->shapes[c->region->id];
+    const char *line = subject_source(c->subject, c->group->fault.site, 0);
+    for (size_t i = 0; c->unit == shape->element_size && i < c->group->variables.count; i++) {
+        const Variable *stride = &c->group->variables.items[i];
+        if (!stride->is_parameter || !stride->is_integer || stride->integer <= (int64_t)shape->cols)
+            continue;
+        if (!statement_has_word(line, stride->name) ||
+            !is_row_and_column(c, stride->integer, shape))
+            continue;
+        return subject_format(
+            c->subject,
+            "%sThe index seems to take a row to be %s = %" PRId64
+            " long, but a row of %s has %" PRIu64 " elements.",
+            stride->integer == (int64_t)shape->rows ? "Rows and columns look swapped. " : "",
+            stride->name, stride->integer, c->name, shape->cols);
+    }
+    return NULL;
+}
+
 static const char *fix_neighbour(const Case *c) {
     int64_t reach = c->index - c->own;
     int64_t cols =
@@ -172,7 +202,8 @@ static const char *fix_two_guards(const Case *c) {
     if (c->region->kind != REGION_BUFFER || !is_two_dimensional(c) || !reaches_last_thread(c))
         return NULL;
     GridPoint extent = subject_extent(c->subject);
-    if ((int64_t)(extent.x * extent.y) <= c->length) return NULL;
+    bool passes_a_size = variable_equal_to(c, c->x, true) || variable_equal_to(c, c->y, true);
+    if ((int64_t)(extent.x * extent.y) <= c->length && !passes_a_size) return NULL;
     return subject_format(
         c->subject,
         "The grid is %" PRIu64 " threads wide and %" PRIu64 " high, more than the "
@@ -203,6 +234,7 @@ static const char *fix_missing_guard(const Case *c) {
     uint64_t before = c->group->id.block * dim3_count(launch->block) + c->group->id.thread;
     if (region_is_shared(c->region) || before == 0 || before + c->group->threads.count != total)
         return NULL;
+    if (c->index < (int64_t)before) return NULL;
     const char *index = name_of(c, c->x, "i");
     return subject_format(c->subject,
                           "The launch has %" PRIu64 " threads and work for %" PRIu64
@@ -211,26 +243,39 @@ static const char *fix_missing_guard(const Case *c) {
                           total, before, index, size_name(c, (int64_t)before));
 }
 
-static const char *fix_one_past(const Case *c) {
-    if (c->highest != c->length || c->length == 0) return NULL;
+static const char *fix_loose_bound(const Case *c) {
+    bool has_loose_test = false;
+    for (int back = 0; back <= NEARBY_LINES; back++)
+        has_loose_test |=
+            strstr(subject_source(c->subject, c->group->fault.site, -back), "<=") != NULL;
+    if (c->highest != c->length || !has_loose_test) return NULL;
     return "The index is just one past the end. Look for a <= that should be <, in the guard or "
-           "the "
-           "loop.";
+           "the loop.";
+}
+
+static const char *fix_any(const Case *c) {
+    if (statement_nests_subscripts(subject_source(c->subject, c->group->fault.site, 0)))
+        return subject_format(
+            c->subject,
+            "If the index comes from the data, test or clamp it: here it reaches %" PRId64 ".",
+            c->highest);
+    return subject_format(c->subject,
+                          "The last index is %" PRId64 ", and this one reaches %" PRId64
+                          ". Check how it is worked out, or test it before the access.",
+                          c->length - 1, c->highest);
 }
 
 static const char *choose_fix(const Case *c) {
     static const char *(*const fixes[])(const Case *) = {
-        fix_wrapped,         fix_negative,      fix_global_index, fix_dynamic_size,
-        fix_block_too_large, fix_wrong_size,    fix_neighbour,    fix_two_guards,
-        fix_swapped,         fix_missing_guard, fix_one_past,
+        fix_wrapped,         fix_negative,   fix_global_index,  fix_dynamic_size,
+        fix_block_too_large, fix_wrong_size, fix_row_length,    fix_neighbour,
+        fix_two_guards,      fix_swapped,    fix_missing_guard, fix_loose_bound,
     };
     for (size_t i = 0; i < COUNT_OF(fixes); i++) {
         const char *fix = fixes[i](c);
         if (fix) return fix;
     }
-    return subject_format(c->subject,
-                          "Check how the index is worked out: it must stay below %" PRId64 ".",
-                          c->length);
+    return fix_any(c);
 }
 
 static Case case_of(const Subject *subject, const FaultGroup *group) {
@@ -321,6 +366,8 @@ static void word_outside(const Subject *subject, const FaultGroup *group, const 
                             ? subject_format(subject, "%u bytes from %s run past the end of %s",
                                              group->fault.access.size, element, c.name)
                             : subject_format(subject, "%s %s of %s", element, where, c.name);
+    if (c.region->size == 0)
+        finding->headline = subject_format(subject, "%s has no room for %s", c.name, element);
     finding->explanation =
         subject_format(subject, "%s %s it here%s, but %s.", who, fault_verb(group),
                        fault_variables(subject, group), describe_array(&c));

@@ -83,14 +83,34 @@ static const char *fix_short_row(const Gap *gap) {
     uint64_t blocks = launch->grid.x;
     if (extent.y > 1 || extent.z > 1 || !is_tail(gap) || gap->written % blocks != 0) return NULL;
     if (gap->facts->reach.x != extent.x || gap->written % extent.x != 0) return NULL;
+    if (!subject_reads_special(gap->subject, "%ctaid.x"))
+        return "The kernel never uses blockIdx, so more blocks would not help: index with "
+               "blockIdx.x * blockDim.x + threadIdx.x.";
     uint64_t needed = divide_up(gap->total, gap->written / blocks);
     return subject_format(gap->subject, "%s of %u would cover it.",
                           subject_count(gap->subject, needed, "block"), launch->block.x);
 }
 
+/* For a kernel that needs `x` by `y` threads. */
+static const char *suggest_shape(const Subject *subject, uint64_t x, uint64_t y) {
+    Dim3 block = subject->launch->block;
+    GridPoint extent = subject_extent(subject);
+    const char *swapped = "";
+    if (x != y && extent.y >= x && extent.x >= y)
+        swapped = subject_format(subject,
+                                 "The launch's x and y look swapped: it is %" PRIu64
+                                 " threads wide and %" PRIu64 " high, and the kernel needs %" PRIu64
+                                 " by %" PRIu64 ". ",
+                                 extent.x, extent.y, x, y);
+    if (!subject_reads_special(subject, "%ctaid.y"))
+        return subject_format(subject, "%sIt takes dim3(%" PRIu64 ", %" PRIu64 ") threads.",
+                              swapped, x, y);
+    return subject_format(subject, "%sA grid of dim3(%" PRIu64 ", %" PRIu64 ") would cover it.",
+                          swapped, divide_up(x, block.x), divide_up(y, block.y));
+}
+
 /* One thread an element of a rectangle, which is too small or lies the wrong way. */
 static const char *fix_short_grid(const Gap *gap) {
-    const SimLaunch *launch = gap->subject->launch;
     GridPoint extent = subject_extent(gap->subject);
     GridPoint reach = gap->facts->reach;
     uint64_t rows;
@@ -100,22 +120,15 @@ static const char *fix_short_grid(const Gap *gap) {
     if (!runs_along && (reach.x != rows || reach.y != cols)) return NULL;
     uint64_t x = runs_along ? gap->shape->cols : gap->shape->rows;
     uint64_t y = runs_along ? gap->shape->rows : gap->shape->cols;
-    bool would_fit_turned = x != y && extent.y >= x && extent.x >= y;
+    if (extent.y < y && !subject_reads_special(gap->subject, "%tid.y") &&
+        !subject_reads_special(gap->subject, "%ctaid.y"))
+        return NULL;
     if (extent.x >= x && extent.y >= y)
         return reach.x == MIN(x, y) && reach.y == reach.x
                    ? "The grid is large enough, so rows and cols look swapped, in the guard or in "
                      "the arguments."
                    : NULL;
-    return subject_format(
-        gap->subject, "%sA grid of dim3(%" PRIu64 ", %" PRIu64 ") would cover it.",
-        would_fit_turned
-            ? subject_format(gap->subject,
-                             "The grid's x and y look swapped: it is %" PRIu64
-                             " threads wide and %" PRIu64 " high, and the kernel needs %" PRIu64
-                             " by %" PRIu64 ". ",
-                             extent.x, extent.y, x, y)
-            : "",
-        divide_up(x, launch->block.x), divide_up(y, launch->block.y));
+    return suggest_shape(gap->subject, x, y);
 }
 
 /* A block a row, each too short for it. */
@@ -130,19 +143,31 @@ static const char *fix_short_block(const Gap *gap) {
                           gap->shape->cols);
 }
 
+/* There were threads to spare, and a guard stopped them. */
+static const char *fix_small_argument(const Gap *gap) {
+    const char *name = subject_parameter_equal_to(gap->subject, gap->written);
+    if (!name || !is_tail(gap) || thread_count(gap->subject) <= gap->written ||
+        subject_extent(gap->subject).y > 1)
+        return NULL;
+    return subject_format(gap->subject, "The launch passes %s = %" PRIu64 ".", name, gap->written);
+}
+
 static const char *choose_fix(const Gap *gap) {
     const char *fix = fix_short_row(gap);
     if (!fix) fix = fix_short_block(gap);
-    return fix ? fix : fix_short_grid(gap);
+    if (!fix) fix = fix_short_grid(gap);
+    return fix ? fix : fix_small_argument(gap);
 }
 
-/* A filter or a search leaves most of its output alone, and a reduction writes little of it. */
+/* A filter or a search leaves most of its output alone, a reduction writes little of it, and a
+ * stencil keeps its border. */
 static bool looks_deliberate(const Gap *gap) {
     const SimLaunch *launch = gap->subject->launch;
     if (gap->facts->has_atomics) return true;
     bool is_one_a_block =
         gap->written <= dim3_count(launch->grid) && gap->facts->busy_threads > gap->written;
-    return !gap->use->was_empty && is_one_a_block;
+    bool skips_border = gap->first == 0 && gap->last + 1 == gap->total;
+    return !gap->use->was_empty && (is_one_a_block || skips_border);
 }
 
 static bool note_gap(const Subject *subject, const CoverageFacts *facts, size_t buffer,
@@ -189,16 +214,21 @@ static const char *fix_idle(const Subject *subject, const CoverageFacts *facts) 
                           "A grid of dim3(%" PRIu64 ", %" PRIu64 ") would do the same work.", x, y);
 }
 
-/* The spare threads of a ragged edge are no news: it takes whole blocks, or half of a launch in
- * which a smaller block would not do. */
+/* The spare threads along the edges of a 2-D grid are no news, however many they are. */
+static bool leaves_half_idle(const Subject *subject, const CoverageFacts *facts) {
+    uint64_t idle = thread_count(subject) - facts->busy_threads;
+    bool is_ragged =
+        subject_extent(subject).y > 1 && facts->reach.x * facts->reach.y >= facts->busy_threads;
+    return idle >= facts->busy_threads && idle >= WARP_SIZE && !is_ragged &&
+           !passes_values_in_registers(subject);
+}
+
 static void note_idle(const Subject *subject, const CoverageFacts *facts, Report *report) {
     uint64_t total = thread_count(subject);
     uint64_t idle = total - facts->busy_threads;
     uint64_t idle_blocks = dim3_count(subject->launch->grid) - facts->busy_blocks;
     if (facts->has_printed || subject->launch->buffer_count == 0) return;
-    if (idle_blocks == 0 &&
-        (idle * 2 < total || idle < WARP_SIZE || passes_values_in_registers(subject)))
-        return;
+    if (idle_blocks == 0 && !leaves_half_idle(subject, facts)) return;
     const char *blocks = idle_blocks == 0 || idle == total
                              ? ""
                              : subject_format(subject, ", among them %s",

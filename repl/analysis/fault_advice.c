@@ -52,7 +52,7 @@ static const char *describe_use(const Subject *subject, const FaultGroup *group)
 
 static bool accumulates(const Subject *subject, const FaultGroup *group) {
     const char *line = subject_source(subject, group->fault.unset.origin.site, 0);
-    Assignment assignment = statement_assignment(subject->arena, line);
+    Assignment assignment = statement_assignment(subject->arena, line, group->region.name);
     bool is_itself = group->fault.unset.origin.site == group->fault.site && group->output &&
                      text_starts_with(group->output, group->region.name);
     if (group->region.kind == REGION_BUFFER) return is_itself;
@@ -61,40 +61,34 @@ static bool accumulates(const Subject *subject, const FaultGroup *group) {
            statement_uses_of_target(line, &assignment) == 1;
 }
 
-static const char *fix_unset(const Subject *subject, const FaultGroup *group, const char *name) {
-    if (group->has_region && group->region.type && strstr(group->region.type->name, "curand"))
-        return "Seed the state with curand_init before drawing from it.";
-    if (!group->has_region || group->region.kind == REGION_LOCAL)
-        return subject_format(
-            subject,
-            "A variable does not start at 0. Give %s a value where it is declared, as "
-            "in %s.",
-            name,
-            group->has_region && group->region.type && group->region.type->kind >= DEBUG_ARRAY
-                ? "= {0}"
-                : "= 0");
-    if (region_is_shared(&group->region))
-        return accumulates(subject, group)
-                   ? "Shared memory does not start at 0. Clear it first, and call __syncthreads() "
-                     "before using it."
-                   : "Shared memory starts with garbage. Write every element that will be read (0 "
-                     "where a tile hangs over the edge of the data), then call __syncthreads().";
-    if (group->region.kind != REGION_BUFFER)
-        return "Memory from malloc holds garbage. Write it before reading it.";
+static const char *fix_unset_matrix(const Subject *subject, const FaultGroup *group) {
     return subject_format(
-        subject,
-        accumulates(subject, group)
-            ? "%s came from empty, which holds garbage like cudaMalloc. Start from "
-              "zeros, or store with = instead of adding."
-            : "%s came from empty, which holds garbage like cudaMalloc. Fill it first, "
-              "or check the order of the arguments.",
-        name);
+        subject, "%s came from empty, which holds garbage like cudaMalloc. %s", group->region.name,
+        accumulates(subject, group) ? "Start from zeros, or store with = instead of adding."
+                                    : "Fill it first, or check the order of the arguments.");
+}
+
+static const char *fix_unset(const Subject *subject, const FaultGroup *group) {
+    if (!group->has_region)
+        return "A variable does not start at 0. Give it a value where it is declared.";
+    if (group->region.type && strstr(group->region.type->name, "curand"))
+        return "Seed the state with curand_init before drawing from it.";
+    if (group->region.kind == REGION_BUFFER) return fix_unset_matrix(subject, group);
+    if (group->region.kind == REGION_LOCAL)
+        return "A variable does not start at 0. Give it a value where it is declared; = {0} clears "
+               "a whole array.";
+    if (!region_is_shared(&group->region))
+        return "Memory from malloc holds garbage. Write it before reading it.";
+    if (accumulates(subject, group))
+        return "Shared memory does not start at 0. Clear it first, all of it, and call "
+               "__syncthreads() before using it.";
+    return "Shared memory starts with garbage. Write every element that will be read (0 where "
+           "there is no data for it), then call __syncthreads().";
 }
 
 static void word_unset(const Subject *subject, const FaultGroup *group, Finding *finding) {
     const SimFault *fault = &group->fault;
-    const char *name = group->text ? group->text : "the variable";
-    if (group->has_region) name = group->region.name;
+
     const char *what = group->text ? group->text : "a variable";
     if (group->has_region)
         what = subject_element(subject, &group->region, group->offset, group->region.type ? 1 : 4);
@@ -110,7 +104,7 @@ static void word_unset(const Subject *subject, const FaultGroup *group, Finding 
         subject_format(subject, "%s reads it here, and the garbage %s%s.",
                        subject_capitalize(subject, subject_thread(subject, reader)),
                        describe_use(subject, group), line);
-    finding->fix = fix_unset(subject, group, name);
+    finding->fix = fix_unset(subject, group);
     if (!is_one_line) finding->other = subject_side(subject, fault->site, group->id);
 }
 
@@ -165,10 +159,9 @@ static void word_barrier_exit(const Subject *subject, const FaultGroup *group, F
                        subject_capitalize(subject, crowd(subject, fault->barrier.other_thread,
                                                          fault->barrier.others)),
                        subject_count(subject, fault->barrier.waiting, "thread"));
-    finding->fix =
-        "Let every thread reach the barrier: guard the work with if (...) { }, not with an "
-        "early return, and keep __syncthreads() outside the guard.";
-    if (fault->barrier.other_site)
+    finding->fix = "Let every thread reach the barrier: keep it outside any if that only some "
+                   "enter, and guard the work with an if, not with an early return.";
+    if (statement_has_word(subject_source(subject, fault->barrier.other_site, 0), "return"))
         finding->other = subject_side(subject, fault->barrier.other_site,
                                       (ThreadId){group->id.block, fault->barrier.other_thread});
 }
@@ -217,6 +210,12 @@ static void word_mask(const Subject *subject, const FaultGroup *group, Finding *
     }
 }
 
+/* "5" or "dim3(2, 1)". */
+static const char *as_argument(const Subject *subject, uint64_t flat, Dim3 size) {
+    const char *index = subject_index(subject, flat, size);
+    return *index == '(' ? subject_format(subject, "dim3%s", index) : index;
+}
+
 static void word_assert(const Subject *subject, const FaultGroup *group, Finding *finding) {
     finding->headline = group->text ? subject_format(subject, "assertion failed: %s", group->text)
                                     : "the kernel stopped itself with a trap";
@@ -224,7 +223,10 @@ static void word_assert(const Subject *subject, const FaultGroup *group, Finding
         subject_format(subject, "%s %s here%s.", who(subject, group),
                        group->text ? "finds it false" : "gets", fault_variables(subject, group));
     finding->fix = subject_format(
-        subject, "Check the launch's arguments and data; `thread` shows each step that led here.");
+        subject,
+        "Check the launch's arguments and data. `thread %s, %s` shows each step that led here.",
+        as_argument(subject, group->id.block, subject->launch->grid),
+        as_argument(subject, group->id.thread, subject->launch->block));
 }
 
 static void word_runaway(const Subject *subject, const FaultGroup *group, Finding *finding) {

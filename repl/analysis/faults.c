@@ -139,8 +139,12 @@ void faults_withdraw_unset(Faults *faults, const SimRegion *region, uint32_t sit
 
 const char *fault_variables(const Subject *subject, const FaultGroup *group) {
     const char *line = subject_source(subject, group->fault.site, 0);
-    const char *values =
-        *line ? variables_describe(subject->arena, group->variables, line, true) : "";
+    Variable *items = ARENA_NEW(subject->arena, Variable, group->variables.count + 1);
+    Variables shown = {items, 0};
+    for (size_t i = 0; i < group->variables.count; i++)
+        if (group->variables.items[i].is_integer || group->fault.kind == FAULT_ASSERT)
+            items[shown.count++] = group->variables.items[i];
+    const char *values = variables_describe(subject->arena, shown, line, true);
     return *values ? subject_format(subject, ", where %s", values) : "";
 }
 
@@ -160,7 +164,7 @@ static bool is_same_mistake(const FaultGroup *first, const FaultGroup *later) {
         if (first->has_region != later->has_region || (first->offset < 0) != (later->offset < 0))
             return false;
         return shares_array || (first->region.kind == later->region.kind &&
-                                thread_set_has(&first->threads, later->id));
+                                (shares_line || thread_set_has(&first->threads, later->id)));
     case FAULT_MISALIGNED: return shares_array || shares_line;
     case FAULT_UNINITIALIZED:
         return shares_array || shares_line ||

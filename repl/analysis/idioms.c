@@ -147,9 +147,11 @@ bool idioms_has_flags(const Idioms *idioms, const SimRegion *region) {
     return idioms->regions.items[region->id].has_flags;
 }
 
-HandOff idioms_hand_off(const Idioms *idioms, const SimBlock *block, uint32_t site) {
-    const BlockHabits *habits = &idioms->blocks.items[block->slot];
-    if (habits->wait_site == 0) return (HandOff){0};
+HandOff idioms_hand_off(const Idioms *idioms, const WarpAccess *access, uint32_t site) {
+    const BlockHabits *habits = &idioms->blocks.items[access->warp->block->slot];
+    bool is_own_data =
+        habits->waited_region == access->region->id && access->order == MEMORY_VOLATILE;
+    if (habits->wait_site == 0 || is_own_data) return (HandOff){0};
     const RegionHabits *region = &idioms->regions.items[habits->waited_region];
     uint32_t signal_site = region->release_site ? region->release_site : region->signal_site;
     if (!signal_site || !(region->sites_before >> site % SITE_BITS & 1)) return (HandOff){0};

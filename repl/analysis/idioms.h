@@ -24,5 +24,5 @@ typedef struct {
     bool has_release; /* the signal is another operation than the wait, as an unlock is */
 } HandOff;
 
-/* For an access at `site` that `block` now races with. */
-HandOff idioms_hand_off(const Idioms *idioms, const SimBlock *block, uint32_t site);
+/* For an access at `site` that `access` races with. */
+HandOff idioms_hand_off(const Idioms *idioms, const WarpAccess *access, uint32_t site);

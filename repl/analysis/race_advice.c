@@ -1,40 +1,24 @@
-/* Words a race: what the two threads do, and the fix that suits the way they meet. */
+/* Chooses the fix that suits the way in which two threads race. */
 #include <string.h>
 
 #include "analysis/race_group.h"
-#include "analysis/statement.h"
 
-enum { NEARBY_LINES = 4, MAX_NAMED = 4 };
+enum { NEARBY_LINES = 4 };
 
-typedef struct {
-    const Subject *subject;
-    const RaceCluster *cluster;
-    const RaceGroup *group;   /* the one that is shown */
-    const char *here, *there; /* its two lines: "line 4" */
-    Assignment assignment;    /* on the line that writes */
-    bool has_two_writers;     /* of one element of its array, in any group */
-    bool has_rival_values;    /* and they store different values */
-} Case;
-
-/* Why the threads clash, where that is more than that neither waits; and what to do. */
-typedef struct {
-    const char *reason, *fix;
-} Advice;
-
-static bool is_between_blocks(const Case *c) {
+static bool is_between_blocks(const RaceCase *c) {
     return c->group->apart == APART_IN_GRID;
 }
 
-static uint32_t line_at(const Case *c) {
+static uint32_t line_at(const RaceCase *c) {
     return subject_line(c->subject, c->group->at.site);
 }
 
-static uint32_t line_other(const Case *c) {
+static uint32_t line_other(const RaceCase *c) {
     return subject_line(c->subject, c->group->other.site);
 }
 
 /* The site of a barrier that ran strictly between the two lines, or 0. */
-static uint32_t barrier_between(const Case *c) {
+static uint32_t barrier_between(const RaceCase *c) {
     const PtxModule *module = c->subject->module;
     uint32_t file = module->sites[c->group->at.site].file;
     for (uint32_t site = 1; site < module->site_count; site++) {
@@ -47,22 +31,14 @@ static uint32_t barrier_between(const Case *c) {
     return 0;
 }
 
-static bool has_any_barrier(const Case *c) {
+static bool has_any_barrier(const RaceCase *c) {
     for (uint32_t site = 0; site < c->subject->module->site_count; site++)
         if (c->cluster->is_barrier[site]) return true;
     return false;
 }
 
-static bool is_in_loop(const Case *c) {
-    for (int back = 0; back <= NEARBY_LINES; back++) {
-        const char *line = subject_source(c->subject, c->group->other.site, -back);
-        if (statement_has_word(line, "for") || statement_has_word(line, "while")) return true;
-    }
-    return false;
-}
-
 /* Whether the lines from the read to the write touch one element of the array and no other. */
-static bool works_on_one_element(const Case *c) {
+static bool works_on_one_element(const RaceCase *c) {
     int gap = (int)line_other(c) - (int)line_at(c);
     if (gap < 0 || gap > NEARBY_LINES || !*c->assignment.array || barrier_between(c)) return false;
     int total = c->assignment.operation != '=';
@@ -75,13 +51,13 @@ static bool works_on_one_element(const Case *c) {
     return total >= 2;
 }
 
-static const char *address_of_target(const Case *c) {
+static const char *address_of_target(const RaceCase *c) {
     const char *target = c->assignment.target;
     return *target == '*' ? target + 1 : subject_format(c->subject, "&%s", target);
 }
 
 /* For threads that clash only because the index ignores what tells them apart; else NULL. */
-static const char *fix_missing_coordinate(const Case *c) {
+static const char *fix_missing_coordinate(const RaceCase *c) {
     const RaceGroup *group = c->group;
     if (!group->differs_in_x) {
         bool is_y = subject_point(c->subject, group->at.id).y !=
@@ -98,12 +74,24 @@ static const char *fix_missing_coordinate(const Case *c) {
            "blockDim.x + threadIdx.x.";
 }
 
+/* For `c[i] = a[i] + b[i]` and the like, in which threads should never meet; else NULL. */
+static const char *fix_overlap(const RaceCase *c) {
+    if (has_any_barrier(c) || !statement_repeats_subscript(c->source, &c->assignment)) return NULL;
+    if (subject_extent(c->subject).y > 1) return NULL;
+    if (subject_is_in_loop(c->subject, c->group->other.site))
+        return "Each element should belong to one thread. Start the loop at blockIdx.x * "
+               "blockDim.x + threadIdx.x, and step by gridDim.x * blockDim.x.";
+    return "Each element should belong to one thread. Check the index against blockIdx.x * "
+           "blockDim.x + threadIdx.x.";
+}
+
 /* Each of these gives its advice, or false if the race is not of its sort. */
 
-static bool advise_same_value(const Case *c, Advice *advice) {
+static bool advise_same_value(const RaceCase *c, RaceAdvice *advice) {
     if (c->group->stores_differ) return false;
     advice->reason = "the values are equal, so it does no harm yet";
     advice->fix = fix_missing_coordinate(c);
+    if (!advice->fix) advice->fix = fix_overlap(c);
     if (advice->fix) return true;
     advice->fix = is_between_blocks(c)
                       ? "If one store is enough, leave it to one thread; for a flag that any "
@@ -112,7 +100,7 @@ static bool advise_same_value(const Case *c, Advice *advice) {
     return true;
 }
 
-static bool advise_generator(const Case *c, Advice *advice) {
+static bool advise_generator(const RaceCase *c, RaceAdvice *advice) {
     const DebugType *type = c->group->region.type;
     if (!c->has_two_writers || !type || !strstr(type->name, "curand")) return false;
     advice->reason = "drawing a number changes the generator's state, so threads that share one "
@@ -121,7 +109,7 @@ static bool advise_generator(const Case *c, Advice *advice) {
     return true;
 }
 
-static bool advise_scope(const Case *c, Advice *advice) {
+static bool advise_scope(const RaceCase *c, RaceAdvice *advice) {
     if (manner_is_plain(c->group->at.manner) || manner_is_plain(c->group->other.manner))
         return false;
     if (!manner_is_block_scoped(c->group->at.manner) &&
@@ -132,7 +120,7 @@ static bool advise_scope(const Case *c, Advice *advice) {
     return true;
 }
 
-static bool advise_fence(const Case *c, Advice *advice) {
+static bool advise_fence(const RaceCase *c, RaceAdvice *advice) {
     const HandOff *hand_off = &c->group->hand_off;
     if (!hand_off->wait_site || (c->has_two_writers && !hand_off->has_release)) return false;
     const char *signal = subject_line_name(c->subject, hand_off->signal_site, c->group->at.site);
@@ -152,7 +140,7 @@ static bool advise_fence(const Case *c, Advice *advice) {
     return true;
 }
 
-static const char *barrier_fix(const Case *c) {
+static const char *barrier_fix(const RaceCase *c) {
     const char *first = line_at(c) < line_other(c) ? c->here : c->there;
     const char *last = line_at(c) < line_other(c) ? c->there : c->here;
     uint32_t barrier = barrier_between(c);
@@ -165,7 +153,7 @@ static const char *barrier_fix(const Case *c) {
         subject_line_name(c->subject, barrier, c->group->at.site), last);
 }
 
-static bool advise_atomic_and_plain(const Case *c, Advice *advice) {
+static bool advise_atomic_and_plain(const RaceCase *c, RaceAdvice *advice) {
     if (!manner_is_atomic(c->group->at.manner) && !manner_is_atomic(c->group->other.manner))
         return false;
     advice->reason = "an atomic is safe only against other atomics";
@@ -184,8 +172,8 @@ static bool advise_atomic_and_plain(const Case *c, Advice *advice) {
     return true;
 }
 
-static const char *atomic_for(const Case *c) {
-    const char *line = subject_source(c->subject, c->group->other.site, 0);
+static const char *atomic_for(const RaceCase *c) {
+    const char *line = c->source;
     switch (c->assignment.operation) {
     case '+':
     case '-': return "atomicAdd";
@@ -200,7 +188,7 @@ static const char *atomic_for(const Case *c) {
     return strchr(line, '+') ? "atomicAdd" : NULL;
 }
 
-static bool advise_test_then_write(const Case *c, Advice *advice) {
+static bool advise_test_then_write(const RaceCase *c, RaceAdvice *advice) {
     if (race_is_two_writes(c->group) || c->assignment.operation != '=' || !works_on_one_element(c))
         return false;
     const char *line = subject_source(c->subject, c->group->at.site, 0);
@@ -216,7 +204,7 @@ static bool advise_test_then_write(const Case *c, Advice *advice) {
     return true;
 }
 
-static bool advise_update(const Case *c, Advice *advice) {
+static bool advise_update(const RaceCase *c, RaceAdvice *advice) {
     if (race_is_two_writes(c->group) || !c->has_two_writers || !works_on_one_element(c))
         return false;
     const char *atomic = atomic_for(c);
@@ -225,6 +213,7 @@ static bool advise_update(const Case *c, Advice *advice) {
     advice->reason = "each reads the old value, changes it and writes it back, so one update can "
                      "overwrite the other";
     advice->fix = ignores_some ? fix_missing_coordinate(c) : NULL;
+    if (!advice->fix) advice->fix = fix_overlap(c);
     if (advice->fix) return true;
     advice->fix = atomic ? subject_format(c->subject, "Make the update one step: %s(%s, ...).",
                                           atomic, address_of_target(c))
@@ -233,7 +222,7 @@ static bool advise_update(const Case *c, Advice *advice) {
     return true;
 }
 
-static bool advise_shared_variable(const Case *c, Advice *advice) {
+static bool advise_shared_variable(const RaceCase *c, RaceAdvice *advice) {
     const SimRegion *region = &c->group->region;
     if (region->kind != REGION_SHARED || c->group->size < region->size || !c->has_rival_values)
         return false;
@@ -242,20 +231,44 @@ static bool advise_shared_variable(const Case *c, Advice *advice) {
     return true;
 }
 
-static bool advise_same_target(const Case *c, Advice *advice) {
+static bool advise_same_target(const RaceCase *c, RaceAdvice *advice) {
     if (!race_is_two_writes(c->group) || c->group->at.site != c->group->other.site) return false;
     advice->reason = "whichever comes last wins";
     advice->fix = fix_missing_coordinate(c);
+    if (!advice->fix) advice->fix = fix_overlap(c);
     if (advice->fix) return true;
-    advice->fix = subject_extent(c->subject).y > 1 && c->group->region.kind == REGION_BUFFER
-                      ? "Two places of the grid give one index. It should be row * cols + col, "
-                        "with the row's own length, under a guard on both row and col."
-                      : "Give each thread an element of its own, let only one thread write, or "
-                        "combine the values with an atomic.";
+    if (!c->group->differs_in_thread)
+        advice->fix = "Give each block an element of its own, indexed by blockIdx, or combine "
+                      "their values with an atomic.";
+    else if (subject_extent(c->subject).y > 1 && c->group->region.kind == REGION_BUFFER)
+        advice->fix = "Two places of the grid give one index. It should be row * cols + col, with "
+                      "the row's own length, under a guard on both row and col.";
+    else
+        advice->fix = "Give each thread an element of its own, let only one thread write, or "
+                      "combine the values with an atomic.";
     return true;
 }
 
-static bool advise_between_blocks(const Case *c, Advice *advice) {
+static bool advise_aliases(const RaceCase *c, RaceAdvice *advice) {
+    const PtxModule *module = c->subject->module;
+    const char *line = subject_source(c->subject, c->group->at.site, 0);
+    if (c->group->region.kind != REGION_DYNAMIC_SHARED ||
+        statement_has_word(line, c->assignment.array))
+        return false;
+    bool writes_one = false;
+    bool names_another = false;
+    for (const PtxSymbol *symbol = module->symbols; symbol < module->symbols + module->symbol_count;
+         symbol++) {
+        if (symbol->space != PTX_SHARED || !symbol->is_extern) continue;
+        writes_one |= text_equal(symbol->source_name, c->assignment.array);
+        names_another |= statement_has_word(line, symbol->source_name);
+    }
+    advice->reason = "all extern __shared__ arrays start at the same address";
+    advice->fix = "Declare one, and point into it for the second: float *b = a + n.";
+    return writes_one && names_another;
+}
+
+static bool advise_between_blocks(const RaceCase *c, RaceAdvice *advice) {
     if (!is_between_blocks(c)) return false;
     advice->reason =
         has_any_barrier(c)
@@ -273,7 +286,7 @@ static bool advise_between_blocks(const Case *c, Advice *advice) {
     return true;
 }
 
-static bool advise_lockstep(const Case *c, Advice *advice) {
+static bool advise_lockstep(const RaceCase *c, RaceAdvice *advice) {
     bool is_volatile = manner_is_volatile(c->group->at.manner);
     bool is_one_warp = dim3_count(c->subject->launch->block) <= WARP_SIZE;
     if (c->group->apart != APART_IN_WARP || (is_one_warp && !is_volatile)) return false;
@@ -281,7 +294,7 @@ static bool advise_lockstep(const Case *c, Advice *advice) {
                                    "does not make them wait"
                                  : "even the threads of one warp need not run in lockstep";
     advice->fix =
-        c->group->at.site == c->group->other.site
+        c->has_inner_race
             ? "Read into a variable, call __syncwarp(), write, and call __syncwarp() again; "
               "or pass the values with __shfl_down_sync."
             : subject_format(c->subject, "Put __syncwarp() or __syncthreads() between %s and %s.",
@@ -290,117 +303,32 @@ static bool advise_lockstep(const Case *c, Advice *advice) {
     return true;
 }
 
-static bool advise_barrier(const Case *c, Advice *advice) {
+static bool advise_barrier(const RaceCase *c, RaceAdvice *advice) {
+    bool reads_first = line_at(c) <= line_other(c) && !barrier_between(c);
+    bool is_in_loop = subject_is_in_loop(c->subject, c->group->other.site);
     advice->reason = "nothing makes one wait for the other";
-    if (c->group->at.site != c->group->other.site)
+    if (reads_first && is_in_loop && !c->group->spans_barriers)
+        advice->fix = "Put __syncthreads() in the loop, where every thread reaches it, so that "
+                      "each pass ends before the next begins.";
+    else if (reads_first && c->has_two_writers)
+        advice->fix = "Give each element to one thread at a time: if two threads swap a pair, let "
+                      "only one of them do it, and put __syncthreads() between the rounds.";
+    else if (c->group->at.site != c->group->other.site)
         advice->fix = barrier_fix(c);
-    else if (is_in_loop(c) && !c->group->spans_barriers)
-        advice->fix =
-            "Put __syncthreads() in the loop, where every thread reaches it, so that each "
-            "pass ends before the next begins.";
     else
-        advice->fix =
-            "Read into a variable, call __syncthreads(), and only then write; or write to "
-            "a second array.";
+        advice->fix = "Read into a variable, call __syncthreads(), and only then write; or write "
+                      "to a second array.";
     return true;
 }
 
-static Advice advise(const Case *c) {
-    static bool (*const advisers[])(const Case *, Advice *) = {
-        advise_same_value,  advise_generator,       advise_scope,    advise_atomic_and_plain,
-        advise_fence,       advise_test_then_write, advise_update,   advise_shared_variable,
-        advise_same_target, advise_between_blocks,  advise_lockstep, advise_barrier,
+RaceAdvice race_advise(const RaceCase *c) {
+    static bool (*const advisers[])(const RaceCase *, RaceAdvice *) = {
+        advise_same_value,       advise_generator,   advise_aliases,         advise_scope,
+        advise_atomic_and_plain, advise_fence,       advise_test_then_write, advise_update,
+        advise_shared_variable,  advise_same_target, advise_between_blocks,  advise_lockstep,
+        advise_barrier,
     };
-    Advice advice = {0};
+    RaceAdvice advice = {0};
     for (size_t i = 0; i < COUNT_OF(advisers) && !advisers[i](c, &advice);) i++;
     return advice;
-}
-
-/* Errors first, then the farthest apart, reads before two writes, and the earliest lines. */
-static bool tells_more(const Subject *subject, const RaceGroup *a, const RaceGroup *b) {
-    if (a->stores_differ != b->stores_differ) return a->stores_differ;
-    if (a->apart != b->apart) return a->apart > b->apart;
-    if (race_is_two_writes(a) != race_is_two_writes(b)) return race_is_two_writes(b);
-    if (a->at.site != b->at.site)
-        return subject_line(subject, a->at.site) < subject_line(subject, b->at.site);
-    if (a->other.site != b->other.site)
-        return subject_line(subject, a->other.site) < subject_line(subject, b->other.site);
-    return a->region.id < b->region.id;
-}
-
-static Case case_of(const Subject *subject, const RaceCluster *cluster) {
-    const RaceGroup *group = cluster->groups.items[0];
-    for (size_t i = 1; i < cluster->groups.count; i++)
-        if (tells_more(subject, cluster->groups.items[i], group)) group = cluster->groups.items[i];
-    Case c = {
-        .subject = subject,
-        .cluster = cluster,
-        .group = group,
-        .here = subject_line_name(subject, group->at.site, group->at.site),
-        .there = subject_line_name(subject, group->other.site, group->at.site),
-        .assignment =
-            statement_assignment(subject->arena, subject_source(subject, group->other.site, 0)),
-    };
-    for (size_t i = 0; i < cluster->groups.count; i++) {
-        const RaceGroup *each = cluster->groups.items[i];
-        if (!race_is_two_writes(each) || each->region.id != group->region.id) continue;
-        c.has_two_writers = true;
-        c.has_rival_values |= each->stores_differ && each->at.site == each->other.site;
-    }
-    return c;
-}
-
-static const char *headline(const Case *c) {
-    const RaceGroup *group = c->group;
-    Dim3 grid = c->subject->launch->grid;
-    const char *element =
-        subject_element(c->subject, &group->region, (int64_t)group->offset, group->size);
-    const char *what = group->stores_differ ? "race on" : "several threads store the same value to";
-    if (is_between_blocks(c) && group->stores_differ)
-        return subject_format(c->subject, "%s %s between blocks", what, element);
-    if (is_between_blocks(c)) return subject_format(c->subject, "%s %s", what, element);
-    return subject_format(c->subject, "%s %s in block %s", what, element,
-                          subject_index(c->subject, group->at.id.block, grid));
-}
-
-static const char *deed(const Case *c, const RaceSide *side) {
-    const char *thread = is_between_blocks(c) ? subject_thread(c->subject, side->id)
-                                              : subject_local_thread(c->subject, side->id.thread);
-    const char *verb = manner_writes(side->manner) ? "writes it" : "reads it";
-    if (manner_writes(side->manner) && manner_is_atomic(side->manner))
-        verb = "changes it atomically";
-    return subject_format(c->subject, "%s %s", thread, verb);
-}
-
-/* " Bs races in the same way.", or "". */
-static const char *other_arrays(const Case *c) {
-    const char *names[MAX_NAMED];
-    size_t count = 0;
-    for (size_t i = 0; i < c->cluster->groups.count && count < MAX_NAMED; i++) {
-        const char *name = c->cluster->groups.items[i]->region.name;
-        if (!text_equal(name, c->group->region.name)) names[count++] = name;
-    }
-    if (count == 0) return "";
-    return subject_format(c->subject, " The same goes for %s.",
-                          subject_list(c->subject, names, count));
-}
-
-Finding race_advise(const Subject *subject, const RaceCluster *cluster) {
-    Case c = case_of(subject, cluster);
-    const RaceGroup *group = c.group;
-    Advice advice = advise(&c);
-    bool is_one_line = group->at.site == group->other.site;
-    return (Finding){
-        .kind = FINDING_RACE,
-        .severity = group->stores_differ ? SEVERITY_ERROR : SEVERITY_WARNING,
-        .at = subject_side(subject, group->at.site, group->at.id),
-        .other = subject_side(subject, group->other.site, group->other.id),
-        .spot = subject_spot(&group->region, (int64_t)group->offset),
-        .headline = headline(&c),
-        .explanation = subject_format(
-            subject, "%s here and %s on %s; %s.%s",
-            subject_capitalize(subject, deed(&c, &group->at)), deed(&c, &group->other),
-            is_one_line ? "the same line" : c.there, advice.reason, other_arrays(&c)),
-        .fix = advice.fix,
-    };
 }

@@ -1,7 +1,8 @@
-/* Races as they are gathered during a launch, for race_advice.c to word. */
+/* Races as they are gathered during a launch, and the functions that word them. */
 #pragma once
 
 #include "analysis/idioms.h"
+#include "analysis/statement.h"
 #include "base/memory.h"
 
 /* How far apart two threads are. */
@@ -40,7 +41,27 @@ typedef struct {
 } RaceCluster;
 
 /* One finding for them all, without its count. */
-Finding race_advise(const Subject *subject, const RaceCluster *cluster);
+Finding race_finding(const Subject *subject, const RaceCluster *cluster);
+
+typedef struct {
+    const Subject *subject;
+    const RaceCluster *cluster;
+    const RaceGroup *group;   /* the one that is shown */
+    const char *here, *there; /* its two lines: "line 4" */
+    const char *source;       /* the text of the line that writes */
+    Assignment assignment;    /* on that line */
+    /* Of all the groups on its array. */
+    bool has_two_writers;
+    bool has_rival_values; /* one line stores different values to one element */
+    bool has_inner_race;   /* one line reads what it writes in another thread */
+} RaceCase;
+
+typedef struct {
+    const char *reason; /* a clause: why the two clash */
+    const char *fix;
+} RaceAdvice;
+
+RaceAdvice race_advise(const RaceCase *c);
 
 static inline bool race_is_two_writes(const RaceGroup *group) {
     return manner_writes(group->at.manner);

@@ -76,13 +76,11 @@ static bool is_better_example(const RaceGroup *group, const RaceSide *at, const 
 static void note_circumstances(const Races *races, RaceGroup *group, const Conflict *conflict) {
     const Stamp *now = &conflict->later->stamp;
     group->stores_differ |= !conflict->is_same_value;
-    group->is_crowded |=
-        conflict->is_crowded && conflict->earlier->manner != conflict->later->manner;
+    group->is_crowded |= conflict->is_crowded;
     group->spans_barriers |=
         now->block == group->first.block && now->block_floor != group->first.block_floor;
     if (group->hand_off.wait_site == 0)
-        group->hand_off =
-            idioms_hand_off(races->idioms, races->access->warp->block, conflict->earlier->site);
+        group->hand_off = idioms_hand_off(races->idioms, races->access, conflict->earlier->site);
 }
 
 /* Some excuses come to light only after the conflict, so this is asked again at the end. */
@@ -184,8 +182,10 @@ static bool follows_from_bounds(const RaceGroup *group, const Faults *faults) {
 /* No one fix mends both a race in shared memory and one between blocks. */
 static bool shares_cause(const RaceGroup *a, const RaceGroup *b) {
     bool is_same_array = a->region.id == b->region.id;
-    if (!is_same_array && (a->apart == APART_IN_GRID) != (b->apart == APART_IN_GRID)) return false;
-    if (!is_same_array && a->stores_differ != b->stores_differ) return false;
+    if (region_is_shared(&a->region) != region_is_shared(&b->region) &&
+        MAX(a->apart, b->apart) == APART_IN_GRID)
+        return false;
+
     if (is_same_array && a->apart == APART_IN_WARP && b->apart == APART_IN_WARP) return true;
     if (a->hand_off.wait_site && a->hand_off.wait_site == b->hand_off.wait_site) return true;
     return race_involves(a, b->at.site) || race_involves(a, b->other.site);
@@ -206,7 +206,7 @@ static void gather_cluster(RaceCluster *cluster, const RaceGroup **pending, size
 }
 
 static void report_cluster(const Races *races, const RaceCluster *cluster, Report *report) {
-    Finding finding = race_advise(races->subject, cluster);
+    Finding finding = race_finding(races->subject, cluster);
     ThreadSet threads = thread_set_new(races->subject->tallies);
     bool is_crowded = false;
     bool all_write = false;
@@ -214,7 +214,7 @@ static void report_cluster(const Races *races, const RaceCluster *cluster, Repor
         const RaceGroup *group = cluster->groups.items[i];
         thread_set_merge(&threads, &group->threads);
         is_crowded |= group->is_crowded;
-        all_write |= group->at.manner == group->other.manner;
+        all_write |= group->at.manner == MANNER_WRITE;
     }
     const SimLaunch *launch = races->subject->launch;
     bool is_everyone = threads.count == dim3_count(launch->grid) * dim3_count(launch->block);
@@ -224,19 +224,28 @@ static void report_cluster(const Races *races, const RaceCluster *cluster, Repor
     report_add(report, &finding);
 }
 
-void races_report(Races *races, Faults *faults, Report *report) {
-    size_t count = races->groups.count;
-    const RaceGroup **pending = ARENA_NEW(races->subject->arena, const RaceGroup *, count + 1);
-    for (size_t i = 0; i < count; i++) {
+/* Fills `pending` with the groups that count, and NULLs. Returns whether any is an error. */
+static bool sift_groups(const Races *races, Faults *faults, const RaceGroup **pending) {
+    bool has_error = false;
+    for (size_t i = 0; i < races->groups.count; i++) {
         const RaceGroup *group = races->groups.items[i];
         if (is_excused(races, group) || follows_from_bounds(group, faults)) continue;
         pending[i] = group;
         if (!group->stores_differ) continue;
+        has_error = true;
         faults_withdraw_unset(faults, &group->region, group->is_crowded ? 0 : group->at.site);
         faults_withdraw_unset(faults, &group->region, group->other.site);
     }
+    return has_error;
+}
+
+/* Beside a true race, stores of one same value are as likely its effect as another mistake. */
+void races_report(Races *races, Faults *faults, Report *report) {
+    size_t count = races->groups.count;
+    const RaceGroup **pending = ARENA_NEW(races->subject->arena, const RaceGroup *, count + 1);
+    bool has_error = sift_groups(races, faults, pending);
     for (size_t i = 0; i < count; i++) {
-        if (!pending[i]) continue;
+        if (!pending[i] || (has_error && !pending[i]->stores_differ)) continue;
         RaceCluster cluster = {.is_barrier = races->is_barrier};
         gather_cluster(&cluster, pending, count, i);
         report_cluster(races, &cluster, report);

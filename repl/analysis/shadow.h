@@ -3,7 +3,8 @@
  * An access is forgotten once a later one, ordered after it, conflicts with all that it did. Of
  * unordered accesses in one manner, the two farthest apart are kept (other blocks, then other
  * warps, then other halves of a warp, ...): no barrier can order both of them before a write and
- * leave out one in between. */
+ * leave out one in between. The rest go to a side list of bounded size, which makes counts exact
+ * and covers what only fences and partial barriers order. */
 #pragma once
 
 #include "analysis/visit.h"

@@ -10,7 +10,7 @@ enum { PAGE_BYTES = 4096, CELLS_PER_MANNER = 2, MAX_CELLS = CELLS_PER_MANNER * M
 
 /* A visit's number and a lane of it; 0 ends a list. The flags are those of a list's first cell. */
 typedef uint32_t Cell;
-#define CELL_CROWDED 0x80000000U /* an unordered access was left out of the list */
+#define CELL_CROWDED 0x80000000U /* an unordered access was forgotten */
 #define CELL_SETTLED                                                                               \
     0x40000000U /* it holds only plain reads, from two blocks: more add nothing                    \
                  */
@@ -23,12 +23,16 @@ typedef struct ShadowPage {
     uint32_t depth; /* planes in use; any past them are stale */
     struct ShadowPage *next_used;
     Cell *planes[MAX_CELLS];
+    uint32_t *spills; /* by granule, the start of a chain of cells that its list had no room for; or
+                         NULL */
 } ShadowPage;
 
-/* These three fail only for want of memory. */
+/* These four fail only for want of memory. */
 ShadowPage *shadow_page_new(Allowance *allowance, uint32_t size, uint32_t shift);
 /* Adds an empty plane. */
 bool shadow_page_deepen(Allowance *allowance, ShadowPage *page);
+bool shadow_page_allow_spills(Allowance *allowance, ShadowPage *page);
 /* Makes granules smaller, copying their lists. */
 bool shadow_page_split(Allowance *allowance, ShadowPage *page, uint32_t shift);
+void shadow_page_clear(ShadowPage *page);
 void shadow_page_free(Allowance *allowance, ShadowPage *page); /* accepts NULL */

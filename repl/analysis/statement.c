@@ -19,7 +19,8 @@ static const char *find_word(const char *line, const char *from, const char *wor
     const char *end = end_of_code(line);
     size_t length = strlen(word);
     for (const char *at = from; length > 0 && (at = strstr(at, word)) && at < end; at++)
-        if ((at == line || !is_word_char(at[-1])) && !is_word_char(at[length])) return at;
+        if ((at == line || (!is_word_char(at[-1]) && at[-1] != '.')) && !is_word_char(at[length]))
+            return at;
     return NULL;
 }
 
@@ -35,15 +36,31 @@ static char operator_at(const char *line, const char *at) {
     return '=';
 }
 
-static Assignment assignment_of(Arena *arena, const char *start, const char *at, char operation) {
-    start += strspn(start, " \t");
-    if (text_starts_with(start, "else ")) start += strlen("else ");
+/* The start of the brackets that close just before `end`. */
+static const char *before_brackets(const char *line, const char *end) {
+    int depth = 0;
+    do {
+        end--;
+        depth += (*end == ')' || *end == ']') - (*end == '(' || *end == '[');
+    } while (depth > 0 && end > line);
+    return end;
+}
+
+static const char *start_of_target(const char *line, const char *end) {
+    if (end > line && end[-1] == ')') return before_brackets(line, end);
+    while (end > line && (end[-1] == ']' || is_word_char(end[-1]) || strchr("*.->", end[-1])))
+        end = end[-1] == ']' ? before_brackets(line, end) : end - 1;
+    return end;
+}
+
+static Assignment assignment_at(Arena *arena, const char *line, const char *at) {
     const char *end = at;
-    if (start >= at) { /* ++x */
+    while (end > line && isblank((unsigned char)end[-1])) end--;
+    const char *start = start_of_target(line, end);
+    if (at[0] == at[1] && (end < at || start == end)) { /* ++x */
         start = at + 2;
         end = start + strcspn(start, ";");
     }
-    while (end > start && isspace((unsigned char)end[-1])) end--;
     if (end > start && *start == '(' && end[-1] == ')') start++, end--;
     const char *name = start;
     while (name < end && !is_word_char(*name)) name++;
@@ -51,22 +68,34 @@ static Assignment assignment_of(Arena *arena, const char *start, const char *at,
     while (is_word_char(name[length])) length++;
     return (Assignment){.target = arena_strndup(arena, start, (size_t)(end - start)),
                         .array = arena_strndup(arena, name, length),
-                        .operation = operation};
+                        .operation = operator_at(line, at)};
 }
 
-Assignment statement_assignment(Arena *arena, const char *line) {
+Assignment statement_assignment(Arena *arena, const char *line, const char *array) {
     Assignment last = {.target = "", .array = ""};
-    const char *start = line;
     int depth = 0;
     for (const char *at = line, *end = end_of_code(line); at < end; at++) {
         depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
-        if (depth != 0) continue;
-        bool ends_condition = *at == ')' && at[1] == ' ' && !operator_at(line, at + 2);
-        if (*at == ';' || *at == '{' || ends_condition) start = at + 1;
-        char operation = operator_at(line, at);
-        if (operation) last = assignment_of(arena, start, at, operation);
+        if (!operator_at(line, at)) continue;
+        Assignment assignment = assignment_at(arena, line, at);
+        if (text_equal(assignment.array, array)) return assignment;
+        if (depth == 0) last = assignment;
     }
     return last;
+}
+
+bool statement_repeats_subscript(const char *line, const Assignment *assignment) {
+    const char *subscript = strchr(assignment->target, '[');
+    int count = 0;
+    for (const char *at = line; subscript && (at = strstr(at, subscript)); at++) count++;
+    return count > 1 && count > statement_uses_of_target(line, assignment);
+}
+
+bool statement_nests_subscripts(const char *line) {
+    int depth = 0;
+    for (const char *at = line, *end = end_of_code(line); at < end && depth < 2; at++)
+        depth += (*at == '[') - (*at == ']');
+    return depth == 2;
 }
 
 int statement_uses_of_target(const char *line, const Assignment *assignment) {

@@ -12,11 +12,16 @@ typedef struct {
     char operation;             /* '=' for a plain assignment; ++ and -- give '+' and '-' */
 } Assignment;
 
-/* The line's last assignment outside parentheses. */
-Assignment statement_assignment(Arena *arena, const char *line);
+/* The line's assignment to `array`, or else its last one outside brackets. */
+Assignment statement_assignment(Arena *arena, const char *line, const char *array);
 
 /* How often the line names the array, or -1 if it ever does so other than as the target. */
 int statement_uses_of_target(const char *line, const Assignment *assignment);
 
-/* As a whole word, outside a // comment. */
+/* Whether another array has the target's subscript, as in `c[i] = a[i] + b[i]`. */
+bool statement_repeats_subscript(const char *line, const Assignment *assignment);
+/* As in `bins[data[i]]`. */
+bool statement_nests_subscripts(const char *line);
+
+/* As a whole word and no member, outside a // comment. */
 bool statement_has_word(const char *line, const char *word);

@@ -21,6 +21,7 @@ struct Streams {
     ThreadId first, second;
     uint32_t site;
     TableKey stream;
+    bool repeats_in_block;
 };
 
 Streams *streams_new(const Subject *subject) {
@@ -47,6 +48,7 @@ static void note_pair(Streams *streams, ThreadId a, ThreadId b, uint32_t site, T
         streams->site = site;
         streams->stream = stream;
     }
+    streams->repeats_in_block |= a.thread != b.thread;
     thread_set_add_one(&streams->threads, a);
     thread_set_add_one(&streams->threads, b);
 }
@@ -68,7 +70,7 @@ void streams_mark(Streams *streams, const WarpMark *mark) {
 void streams_report(const Streams *streams, Report *report) {
     if (streams->threads.count == 0) return;
     const Subject *subject = streams->subject;
-    bool repeats_by_block = streams->first.thread == streams->second.thread;
+    bool repeats_by_block = !streams->repeats_in_block && dim3_count(subject->launch->block) > 1;
     Finding finding = {
         .kind = FINDING_SAME_STREAM,
         .severity = SEVERITY_WARNING,

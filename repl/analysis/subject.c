@@ -127,6 +127,24 @@ bool subject_reads_special(const Subject *subject, const char *special) {
     return has_instruction(subject, "mov", has_source, special);
 }
 
+static bool loops_over(const PtxFunction *function, uint32_t site) {
+    uint32_t latest = PTX_NONE;
+    for (uint32_t i = 0; i < function->instruction_count; i++) {
+        const PtxInstruction *instruction = &function->instructions[i];
+        if (instruction->site == site) latest = i;
+        if (latest != PTX_NONE && instruction->operand_count == 1 &&
+            instruction->operands[0].kind == PTX_LABEL && instruction->operands[0].index <= latest)
+            return true;
+    }
+    return false;
+}
+
+bool subject_is_in_loop(const Subject *subject, uint32_t site) {
+    for (uint32_t i = 0; i < subject->module->function_count; i++)
+        if (loops_over(&subject->module->functions[i], site)) return true;
+    return false;
+}
+
 const char *subject_index(const Subject *subject, uint64_t flat, Dim3 size) {
     Dim3 index = dim3_unflatten(flat, size);
     if (size.z > 1) return subject_format(subject, "(%u, %u, %u)", index.x, index.y, index.z);
@@ -216,18 +234,34 @@ static const PtxSymbol *parameter_for(const Subject *subject, uint32_t parameter
     return address == sim_buffer_address(buffer) ? symbol : NULL;
 }
 
+const char *subject_source_name(const Subject *subject, const SimRegion *region) {
+    uint32_t count = region->kind == REGION_BUFFER ? subject->launch->kernel->parameter_count : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const PtxSymbol *parameter = parameter_for(subject, i, region->id);
+        if (parameter) return parameter->source_name;
+    }
+    return region->name;
+}
+
+const char *subject_parameter_equal_to(const Subject *subject, uint64_t value) {
+    for (uint32_t i = 0; i < subject->launch->kernel->parameter_count; i++) {
+        const PtxSymbol *symbol = &subject->module->symbols[subject->launch->kernel->parameters[i]];
+        DebugKind kind = symbol->type ? symbol->type->kind : DEBUG_VOID;
+        uint64_t given = 0;
+        if (kind != DEBUG_SIGNED && kind != DEBUG_UNSIGNED) continue;
+        memcpy(&given, subject->launch->arguments[i], MIN(symbol->size, sizeof given));
+        if (given == value) return symbol->source_name;
+    }
+    return NULL;
+}
+
 /* A matrix that the kernel takes for an array of structs is named both ways. */
 static void write_kernel_view(const Subject *subject, Text *text, const SimRegion *region,
                               int64_t offset, uint32_t size) {
     if (!region->type || region->type->kind != DEBUG_STRUCT) return;
-    for (uint32_t i = 0; i < subject->launch->kernel->parameter_count; i++) {
-        const PtxSymbol *parameter = parameter_for(subject, i, region->id);
-        if (!parameter) continue;
-        text_printf(text, " (%s", parameter->source_name);
-        write_path(text, &(DebugType){.kind = DEBUG_ARRAY, .target = region->type}, offset, size);
-        text_add(text, ")");
-        return;
-    }
+    text_printf(text, " (%s", subject_source_name(subject, region));
+    write_path(text, &(DebugType){.kind = DEBUG_ARRAY, .target = region->type}, offset, size);
+    text_add(text, ")");
 }
 
 static void write_cell(Text *text, const BufferShape *shape, int64_t offset) {
@@ -245,6 +279,8 @@ const char *subject_element(const Subject *subject, const SimRegion *region, int
     Text text = {0};
     const DebugType *type = region->type;
     bool is_inside = offset >= 0 && (uint64_t)offset < region->size;
+    if (region->kind == REGION_GLOBAL && strchr(region->name, ' '))
+        return subject_format(subject, "byte %" PRId64 " of %s", offset, region->name);
     text_add(&text, region->name);
     if (region->kind == REGION_BUFFER) {
         write_cell(&text, &subject->shapes[region->id], offset);

@@ -42,6 +42,10 @@ bool subject_has_opcode(const Subject *subject, const char *opcode, const char *
 /* Whether it reads a register whose name starts so: "%ctaid". */
 bool subject_reads_special(const Subject *subject, const char *special);
 
+bool subject_is_in_loop(const Subject *subject, uint32_t site);
+/* The name of an integer parameter that was given this value, or NULL. */
+const char *subject_parameter_equal_to(const Subject *subject, uint64_t value);
+
 /* Threads. */
 
 /* "5" or "(2, 1)", as the size has dimensions. */
@@ -66,6 +70,8 @@ uint64_t region_unit(const SimRegion *region, uint64_t fallback);
 /* "A[2, 7]", "tile[3][32]", "bodies[4].mass": for an access of `size` bytes, inside or not. */
 const char *subject_element(const Subject *subject, const SimRegion *region, int64_t offset,
                             uint32_t size);
+/* As the kernel knows it: a matrix goes by the name of its parameter. */
+const char *subject_source_name(const Subject *subject, const SimRegion *region);
 FindingSpot subject_spot(const SimRegion *region, int64_t offset);
 /* Whether every parameter that points to the buffer points to const. */
 bool subject_is_read_only(const Subject *subject, size_t buffer);

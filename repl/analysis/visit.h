@@ -25,6 +25,11 @@ static inline bool manner_writes(Manner manner) {
     return manner >= MANNER_WRITE;
 }
 
+/* Writes, and not atomically. */
+static inline bool manner_stores(Manner manner) {
+    return manner == MANNER_WRITE || manner == MANNER_VOLATILE_WRITE;
+}
+
 static inline bool manner_is_plain(Manner manner) {
     return manner == MANNER_READ || manner == MANNER_WRITE;
 }
@@ -49,4 +54,11 @@ static inline bool visit_conflicts(const Visit *a, const Visit *b) {
     if (manner_is_volatile(a->manner) && manner_is_volatile(b->manner)) return true;
     return a->stamp.block != b->stamp.block &&
            (manner_is_block_scoped(a->manner) || manner_is_block_scoped(b->manner));
+}
+
+/* Whether whatever conflicts with `earlier` conflicts with `later` too. */
+static inline bool visit_supersedes(const Visit *later, const Visit *earlier) {
+    if (later->manner == MANNER_WRITE) return true;
+    if (later->manner != earlier->manner) return false;
+    return !manner_is_block_scoped(later->manner) || later->stamp.block == earlier->stamp.block;
 }

@@ -59,6 +59,7 @@ typedef struct {
     uint32_t access_count;
     bool expected[1 + BLOCKS][BYTES], reported[1 + BLOCKS][BYTES];
     uint32_t ordered_conflicts;
+    bool has_forgotten;
 } World;
 
 static uint32_t pick(World *world, uint32_t count) {
@@ -128,6 +129,7 @@ static void on_conflict(void *state, const Conflict *found) {
     const Access *later = find_access(world, found->later, found->later_lane);
     assert_true(earlier && later && conflict(earlier, later) &&
                 !set_has(&later->after, (uint32_t)(earlier - world->accesses)));
+    world->has_forgotten |= found->is_crowded;
     uint32_t size = earlier && later ? MIN(earlier->size, later->size) : 0;
     for (uint32_t byte = 0; byte < size; byte++)
         world->reported[later->space][found->offset / size * size + byte] = true;
@@ -282,40 +284,41 @@ static bool run(World *world, Style style, uint64_t seed, int64_t bytes) {
     return is_partial;
 }
 
-static void finds_exactly_the_racing_bytes(Style style, uint64_t runs) {
+/* Returns in how many runs the detector had no room for some readers. */
+static uint64_t expect_exactly_the_racing_bytes(Style style, uint64_t runs, int64_t bytes) {
     World *world = memory_alloc(sizeof *world);
     uint64_t racy_runs = 0;
     uint64_t ordered_runs = 0;
+    uint64_t forgetful_runs = 0;
     for (uint64_t seed = 1; seed <= runs; seed++) {
-        assert_false(run(world, style, seed, INT32_MAX));
+        if (run(world, style, seed, bytes)) continue;
         if (memcmp(world->expected, world->reported, sizeof world->expected) != 0)
             fail_msg("seed %llu", (unsigned long long)seed);
         racy_runs += memchr(world->expected, true, sizeof world->expected) != NULL;
         ordered_runs += world->ordered_conflicts > 0;
+        forgetful_runs += world->has_forgotten;
     }
     assert_true(racy_runs > runs / 4 && ordered_runs > runs / 8);
     free(world);
+    return forgetful_runs;
 }
 
-static void with_barriers_it_is_exact_for_any_number_of_threads(void **state) {
+static void with_barriers_two_readers_a_word_are_enough(void **state) {
     (void)state;
-    finds_exactly_the_racing_bytes(STYLE_BARRIERS, RUNS);
+    assert_true(expect_exactly_the_racing_bytes(STYLE_BARRIERS, RUNS, 256 << 10) > RUNS / 4);
 }
 
-static void with_any_synchronization_it_is_exact_for_two_threads(void **state) {
+static void two_threads_that_hand_over_are_judged_exactly(void **state) {
     (void)state;
-    finds_exactly_the_racing_bytes(STYLE_PAIRS, 5ULL * RUNS);
+    assert_int_equal(expect_exactly_the_racing_bytes(STYLE_PAIRS, 5ULL * RUNS, INT32_MAX), 0);
 }
 
-static void it_never_invents_a_race(void **state) {
+static void any_synchronization_is_judged_exactly(void **state) {
     (void)state;
-    World *world = memory_alloc(sizeof *world);
-    for (uint64_t seed = 1; seed <= RUNS; seed++)
-        assert_false(run(world, STYLE_ANY, seed, INT32_MAX));
-    free(world);
+    assert_int_equal(expect_exactly_the_racing_bytes(STYLE_ANY, RUNS, INT32_MAX), 0);
 }
 
-static void out_of_memory_it_says_so_and_still_invents_none(void **state) {
+static void out_of_memory_it_says_so_and_invents_no_race(void **state) {
     (void)state;
     World *world = memory_alloc(sizeof *world);
     uint32_t partial_runs = 0;
@@ -327,10 +330,10 @@ static void out_of_memory_it_says_so_and_still_invents_none(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(with_barriers_it_is_exact_for_any_number_of_threads),
-        cmocka_unit_test(with_any_synchronization_it_is_exact_for_two_threads),
-        cmocka_unit_test(it_never_invents_a_race),
-        cmocka_unit_test(out_of_memory_it_says_so_and_still_invents_none),
+        cmocka_unit_test(with_barriers_two_readers_a_word_are_enough),
+        cmocka_unit_test(two_threads_that_hand_over_are_judged_exactly),
+        cmocka_unit_test(any_synchronization_is_judged_exactly),
+        cmocka_unit_test(out_of_memory_it_says_so_and_invents_no_race),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -61,7 +61,7 @@ static bool pairs_agree(const MemoryRequest *request, uint32_t distance) {
 
 /* A turn moves 128 bytes, so 8-byte accesses are served by half-warps and 16-byte ones by quarters.
  * Twice as many lanes fit when they read in pairs. */
-static uint32_t lanes_in_a_turn(const MemoryRequest *request) {
+uint32_t traffic_lanes_in_a_turn(const MemoryRequest *request) {
     if (request->size <= BANK_BYTES) return WARP_SIZE;
     uint32_t lanes = BANK_COUNT * BANK_BYTES / request->size;
     return !request->is_write && (pairs_agree(request, 1) || pairs_agree(request, 2)) ? 2 * lanes
@@ -69,7 +69,7 @@ static uint32_t lanes_in_a_turn(const MemoryRequest *request) {
 }
 
 RequestCost traffic_bank_turns(const MemoryRequest *request) {
-    uint32_t together = lanes_in_a_turn(request);
+    uint32_t together = traffic_lanes_in_a_turn(request);
     RequestCost cost = {0};
     for (uint32_t first = 0; first < WARP_SIZE; first += together) {
         LaneMask lanes = request->lanes & (ALL_LANES >> (WARP_SIZE - together)) << first;

@@ -1,5 +1,6 @@
 /* `map`: its options, and the choice among the terminal, plain text and SVG. */
 #include "base/file.h"
+#include "shell/buffer_lookup.h"
 #include "shell/commands.h"
 #include "view/export.h"
 #include "view/view.h"
@@ -176,28 +177,24 @@ static bool report_progress(void *state, uint64_t blocks_done, uint64_t block_co
     return true;
 }
 
-static bool holds_same(const Matrix *a, const Matrix *b) {
-    return a && a->type == b->type && a->rows == b->rows && a->cols == b->cols &&
-           memcmp(matrix_data(a), matrix_data(b), matrix_bytes(a)) == 0;
+static bool refuse_array(const Survey *survey, const Wishes *wishes, Error *error) {
+    Text names = {0};
+    for (size_t i = 0; i < survey->arrays.count; i++)
+        text_printf(&names, "%s%s", i ? ", " : "", survey->arrays.items[i].name);
+    error_set(error, ERROR_NAME, "%s is no part of this launch", wishes->array);
+    if (names.length) error_hint(error, "it has %s", names.bytes);
+    text_free(&names);
+    return source_blame(wishes->array_place, error);
 }
 
-/* Inside a function the user's matrix has another name, so it is also known by its values. */
-static const Array *find_array(Call *call, const Survey *survey, const char *name, Error *error) {
-    const Array *named = survey_array_named(survey, name);
-    if (named) return named;
-    const Value *value = lang_get(call->lang, name);
-    Text names = {0};
-    for (size_t i = 0; i < survey->arrays.count && !named; i++) {
-        const Array *array = &survey->arrays.items[i];
-        if (value && value->kind == VALUE_MATRIX &&
-            (holds_same(array->after, value->matrix) || holds_same(array->before, value->matrix)))
-            named = array;
-        text_printf(&names, "%s%s", i ? ", " : "", array->name);
-    }
-    if (!named) error_set(error, ERROR_NAME, "%s is no part of this launch", name);
-    if (!named && names.length) error_hint(error, "it has %s", names.bytes);
-    text_free(&names);
-    return named;
+/* Inside a function the user's matrix has another name, which takes the place of the one typed. */
+static bool rename_array(Call *call, const Survey *survey, Wishes *wishes, Error *error) {
+    size_t buffer = NO_BUFFER;
+    if (!wishes->array) return true;
+    if (!buffer_lookup(call, survey->replay, wishes->array, &buffer, error)) return false;
+    if (buffer != NO_BUFFER)
+        wishes->array = arena_strdup(call->arena, survey->arrays.items[buffer].name);
+    return true;
 }
 
 static bool choose_look(Look *look, const Wishes *wishes, Error *error) {
@@ -213,11 +210,11 @@ static bool choose_look(Look *look, const Wishes *wishes, Error *error) {
     return refuse_word(wishes, OPTION_COLOUR, error);
 }
 
-static bool choose_element(Call *call, View *view, const Wishes *wishes, Error *error) {
+static bool choose_element(View *view, const Wishes *wishes, Error *error) {
     if (!wishes->array) return true;
-    const Array *array = find_array(call, view_survey(view), wishes->array, error);
-    return (array &&
-            view_go_to_element(view, array, wishes->subscripts, wishes->subscript_count, error)) ||
+    const Array *array = survey_array_named(view_survey(view), wishes->array);
+    if (!array) return refuse_array(view_survey(view), wishes, error);
+    return view_go_to_element(view, array, wishes->subscripts, wishes->subscript_count, error) ||
            source_blame(wishes->array_place, error);
 }
 
@@ -236,15 +233,14 @@ static bool follow_option(View *view, const Wishes *wishes, Option option, Error
     return is_done || source_blame(wishes->places[option], error);
 }
 
-static bool prepare(Call *call, View *view, const Wishes *wishes, const int64_t size[2],
-                    Error *error) {
+static bool prepare(Call *call, View *view, Wishes *wishes, const int64_t size[2], Error *error) {
     const char *keys = wishes->words[OPTION_KEYS];
-    return view_open(view, error) && choose_look(view_look(view), wishes, error) &&
+    return view_open(view, error) && rename_array(call, view_survey(view), wishes, error) &&
+           choose_look(view_look(view), wishes, error) &&
            follow_option(view, wishes, OPTION_SHAPE, error) &&
            follow_option(view, wishes, OPTION_BESIDE, error) &&
            follow_option(view, wishes, OPTION_THREAD, error) &&
-           choose_element(call, view, wishes, error) &&
-           follow_option(view, wishes, OPTION_STEP, error) &&
+           choose_element(view, wishes, error) && follow_option(view, wishes, OPTION_STEP, error) &&
            follow_option(view, wishes, OPTION_BARRIER, error) &&
            view_press(view, keys ? keys : "", (int)size[0], (int)size[1], error);
 }

@@ -1,6 +1,6 @@
 /* `who`: the threads that read and wrote one element, by replay. */
 #include "analysis/statement.h"
-#include "matrix/compare.h"
+#include "shell/buffer_lookup.h"
 #include "shell/commands.h"
 #include "shell/touch_output.h"
 
@@ -8,7 +8,6 @@
 #include <string.h>
 
 enum { MAX_TOUCHES = 100000, MAX_SHOWN = 8, MAX_WHERE_LENGTH = 60, FIRST_INTEGERS = 2 };
-#define SAME_RESULT_TOLERANCE 1e-4
 
 typedef struct {
     const char *name;
@@ -31,49 +30,6 @@ static bool take_element(Call *call, Element *element, Error *error) {
     }
 }
 
-static size_t buffer_by_name(const LaunchRecord *record, const char *name) {
-    for (size_t i = 0; i < record->buffer_count; i++)
-        if (text_equal(record->buffers[i].name, name)) return i;
-    return NO_BUFFER;
-}
-
-static size_t buffer_by_parameter(const LaunchRecord *record, const char *name) {
-    for (size_t i = 0; i < record->kernel->parameter_count; i++)
-        if (text_equal(record->kernel->parameters[i].name, name)) return record->values[i].buffer;
-    return NO_BUFFER;
-}
-
-static bool is_input(const Replay *replay, size_t buffer, const Matrix *matrix) {
-    return matrix && matrix_stamp(replay->before[buffer]) == matrix_stamp(matrix);
-}
-
-/* A function launches with names of its own, so an input is known by its storage. */
-static size_t buffer_as_given(const Replay *replay, const char *name, const Matrix *matrix) {
-    size_t named = buffer_by_name(&replay->record, name);
-    if (named != NO_BUFFER &&
-        (is_input(replay, named, matrix) || !replay->record.buffers[named].is_const))
-        return named;
-    for (size_t i = 0; i < replay->record.buffer_count; i++)
-        if (replay->record.buffers[i].is_const && is_input(replay, i, matrix)) return i;
-    return named;
-}
-
-/* A function's result is known by its values, which a GPU may have rounded otherwise. */
-static bool find_result(Call *call, Replay *replay, const Matrix *matrix, size_t *buffer,
-                        Error *error) {
-    if (!engine_fetch(call->engine, matrix, error) ||
-        !replay_run(replay, &(ReplayOptions){0}, error))
-        return false;
-    double tolerance = element_is_real(matrix->type) ? SAME_RESULT_TOLERANCE : 0;
-    for (size_t i = 0; i < replay->record.buffer_count && *buffer == NO_BUFFER; i++) {
-        Comparison comparison;
-        if (!replay->was_written[i]) continue;
-        if (!compare_close(matrix, replay->after[i], tolerance, &comparison, error)) return false;
-        if (comparison.same) *buffer = i;
-    }
-    return true;
-}
-
 static bool refuse_name(Call *call, const LaunchRecord *record, const char *name, Error *error) {
     Text launch = {0};
     launch_write_call(record, &launch);
@@ -86,15 +42,9 @@ static bool refuse_name(Call *call, const LaunchRecord *record, const char *name
 }
 
 static bool find_buffer(Call *call, Replay *replay, Element *element, Error *error) {
-    const Value *value = lang_get(call->lang, element->name);
-    const Matrix *matrix = value && value->kind == VALUE_MATRIX ? value->matrix : NULL;
-    element->buffer = buffer_as_given(replay, element->name, matrix);
-    if (element->buffer == NO_BUFFER && matrix &&
-        !find_result(call, replay, matrix, &element->buffer, error))
-        return false;
-    if (element->buffer == NO_BUFFER && !matrix)
-        element->buffer = buffer_by_parameter(&replay->record, element->name);
-    return element->buffer != NO_BUFFER || refuse_name(call, &replay->record, element->name, error);
+    return buffer_lookup(call, replay, element->name, &element->buffer, error) &&
+           (element->buffer != NO_BUFFER ||
+            refuse_name(call, &replay->record, element->name, error));
 }
 
 static bool find_cell(const LaunchBuffer *buffer, Element *element, Error *error) {

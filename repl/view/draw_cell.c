@@ -86,7 +86,7 @@ static void label_element(Face *face, const Drawing *drawing, const Pane *pane,
     } else if (cell->touched && drawing->look.colouring == COLOUR_COUNT) {
         words_value(&face->label, scalar_ulong(cell->accesses), pane->chart.label_width);
     } else if (cell->touched) {
-        words_thread_label(&face->label, drawing->scene->survey, cell->thread);
+        words_cell_label(&face->label, drawing->scene->survey, cell->thread);
     }
 }
 

@@ -76,6 +76,8 @@ static void add_cell_meaning(Pen *pen, const Drawing *drawing) {
         text_add(&meaning, "numbers count accesses");
     } else if (drawing->scene->panes->chart.level == LEVEL_LABELS) {
         text_add(&meaning, "cells say block:thread");
+    } else if (drawing->look.colouring <= COLOUR_LANE) {
+        text_add(&meaning, "cells say its last digit");
     }
     if (meaning.length) add_entry(pen, PAINT_DIM, "", meaning.bytes);
     text_free(&meaning);

@@ -3,7 +3,7 @@
 
 #include "view/words.h"
 
-enum { SLOT_WIDTH = 3, SECTOR_WORDS = SECTOR_BYTES / WORD_BYTES, TURN_LABEL_WIDTH = 9 };
+enum { SLOT_WIDTH = 3, SECTOR_WORDS = SECTOR_BYTES / BANK_BYTES, TURN_LABEL_WIDTH = 9 };
 
 static const char *unit_of(const Request *request) {
     return array_is_shared(request->array) ? "turn" : "sector";
@@ -15,8 +15,9 @@ static void draw_list_line(Pen *pen, const Requests *requests, size_t index, boo
     pen_text(pen, PAINT_ACCENT, is_chosen ? "▶" : " ");
     pen_printf(pen, is_chosen ? PAINT_BOLD : PAINT_PLAIN, " %-6s %-8s", NOUNS[request->kind],
                request->array->name);
-    pen_printf(pen, request->cost > request->fewest ? PAINT_WARNING : PAINT_PLAIN, " %2u %s%s",
-               request->cost, unit_of(request), text_plural(request->cost));
+    pen_printf(pen, request->cost.taken > request->cost.fewest ? PAINT_WARNING : PAINT_PLAIN,
+               " %2u %s%s", request->cost.taken, unit_of(request),
+               text_plural(request->cost.taken));
     Text source = {0};
     words_source_line(&source, &requests->replay->module->files[request->site.file],
                       request->site.line);
@@ -38,20 +39,21 @@ static void draw_list(const Drawing *drawing, Rect area) {
 }
 
 static void draw_verdict(const Drawing *drawing, Rect *area, const Request *request) {
-    bool is_shared = array_is_shared(request->array), is_best = request->cost == request->fewest;
+    bool is_shared = array_is_shared(request->array),
+         is_best = request->cost.taken == request->cost.fewest;
     Text verdict = {0}, reason = {0};
     if (is_best)
         text_add(&verdict, is_shared ? "No bank conflict. " : "Coalesced. ");
     else
         text_printf(&verdict, "%s: %u %ss where %u would do. ",
-                    is_shared ? "Bank conflict" : "Not coalesced", request->cost, unit_of(request),
-                    request->fewest);
+                    is_shared ? "Bank conflict" : "Not coalesced", request->cost.taken,
+                    unit_of(request), request->cost.fewest);
     if (is_shared)
         text_add(&reason, "A bank serves one word a turn.");
     else
         text_printf(&reason,
                     "Memory moves in 32-byte sectors, a row each here: %u bytes for the %u wanted.",
-                    request->cost * SECTOR_BYTES, request_bytes(request));
+                    request->cost.taken * SECTOR_BYTES, request_bytes(request));
     Pen pen = pen_in(drawing->canvas, *area);
     pen.x = 1;
     pen_paragraph(&pen, is_best ? PAINT_BOLD : PAINT_WARNING, 1, verdict.bytes);
@@ -97,8 +99,8 @@ static void draw_sectors(const Drawing *drawing, Rect area, const Request *reque
         pen_move(&pen, i / down * pitch + 1 + name_width - name_sector(&name, request, sectors[i]),
                  i % down);
         pen_printf(&pen, PAINT_DIM, "%s ", name.bytes);
-        for (uint64_t word = sectors[i]; word < sectors[i] + SECTOR_BYTES; word += WORD_BYTES)
-            draw_word(&pen, drawing, request_lanes_at(request, word, WORD_BYTES), PAINT_WASTE);
+        for (uint64_t word = sectors[i]; word < sectors[i] + SECTOR_BYTES; word += BANK_BYTES)
+            draw_word(&pen, drawing, request_lanes_at(request, word, BANK_BYTES), PAINT_WASTE);
     }
     pen_move(&pen, 1, down);
     if (shown < count) pen_printf(&pen, PAINT_WARNING, "and %d more sectors", count - shown);
@@ -163,9 +165,11 @@ static void draw_heading(const Drawing *drawing, Rect area) {
         const Request *request = &scene->requests->list.items[scene->request];
         uint32_t lane = thread % WARP_SIZE;
         text_clear(&text);
-        if (request->lanes >> lane & 1)
+        if (request->wants.lanes >> lane & 1)
             array_name_item(request->array,
-                            array_item_at(request->array, (int64_t)request->offsets[lane]), &text);
+                            array_item_at(request->array, (int64_t)(request->wants.addresses[lane] -
+                                                                    request->base)),
+                            &text);
         pen_printf(&pen, PAINT_PLAIN, " · request %zu of %zu · numbers are lanes; %u wants %s",
                    scene->request + 1, scene->requests->list.count, lane,
                    text.length ? text.bytes : "nothing");

@@ -71,10 +71,10 @@ static int label_width(const Drawing *drawing, const Pane *pane) {
     const Survey *survey = drawing->scene->survey;
     Text widest = {0};
     if (pane->array)
-        words_thread_label(&widest, survey, survey->thread_count - 1);
+        words_cell_label(&widest, survey, survey->thread_count - 1);
     else
         text_printf(&widest, "%" PRIu64, survey->block_threads - 1);
-    int width = (int)widest.length;
+    int width = canvas_measure(widest.bytes);
     text_free(&widest);
     return pane->array && drawing->look.showing != SHOW_THREADS ? pane->value_width : width;
 }

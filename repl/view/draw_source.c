@@ -100,10 +100,7 @@ static const char *explain(const Story *story, const TraceStep *step, const char
     return keep(story, &text);
 }
 
-static void name_access(Text *text, const Story *story, const TraceAccess *access) {
-    const Array *array = survey_array_of(story->scene->survey, access->region.id);
-    if (!array) return;
-    text_printf(text, "%s%s ", text->length ? ", " : "", words_verb(access->kind));
+static void name_access(Text *text, const Array *array, const TraceAccess *access) {
     array_name_item(array, array_item_at(array, access->offset), text);
     if (access->is_fault) {
         text_add(text, " (fault)");
@@ -115,8 +112,18 @@ static void name_access(Text *text, const Story *story, const TraceAccess *acces
 
 static const char *name_accesses(const Story *story, const TraceStep *step) {
     Text text = {0};
-    for (size_t i = 0; i < MIN(step->access_count, MOST_ACCESSES_NAMED); i++)
-        name_access(&text, story, &step->accesses[i]);
+    const TraceAccess *last = NULL;
+    for (size_t i = 0; i < MIN(step->access_count, MOST_ACCESSES_NAMED); i++) {
+        const TraceAccess *access = &step->accesses[i];
+        const Array *array = survey_array_of(story->scene->survey, access->region.id);
+        if (!array) continue;
+        if (last && last->kind == access->kind)
+            text_add(&text, ", ");
+        else
+            text_printf(&text, "%s%s ", last ? "; " : "", words_verb(access->kind));
+        name_access(&text, array, access);
+        last = access;
+    }
     if (text.length && step->access_count > MOST_ACCESSES_NAMED) text_add(&text, ", …");
     return keep(story, &text);
 }
@@ -167,8 +174,8 @@ static void draw_line(Pen *pen, const Line *line) {
              : line->was_run  ? PAINT_PLAIN
                               : PAINT_DIM,
              line->source);
-    add_note(pen, paint_hue(PAINT_HUE_INK, 1), line->arithmetic);
-    add_note(pen, paint_hue(PAINT_HUE_INK, 2), line->accesses);
+    add_note(pen, PAINT_SUM, line->arithmetic);
+    add_note(pen, PAINT_ACCESS, line->accesses);
     for (Pen edge = *pen; edge.y > top; edge.y--) {
         edge.x = MARGIN - 1;
         pen_glyph(&edge, PAINT_DIM, U'│');

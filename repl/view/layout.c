@@ -120,6 +120,7 @@ static int coarseness(const Plan *plan) {
     for (size_t i = 0; i < plan->count; i++) {
         const Pane *pane = &plan->panes[i];
         sum += pane->array ? 4 * plan->levels[i] : 2 * MAX(plan->levels[i], LEVEL_SPACED);
+        if (pane_is_banded(pane, scale_of(plan, i))) sum += 3;
         if (pane->has_bars) sum += 4 * plan->levels[i] + TALLEST_BARS - plan->bar_height;
     }
     return sum + !plan->is_padded;
@@ -192,7 +193,7 @@ static void carry_out(const Plan *plan, int zoom) {
         place.y += plan->area.y;
         Scale scale = scale_of(plan, i);
         scale.level = MAX(scale.level - zoom, 0);
-        if (zoom > 0) scale.columns = place.width;
+        if (zoom > 0) scale = (Scale){.level = scale.level, .columns = place.width};
         pane_place(&plan->panes[i], place, scale);
     }
 }

@@ -42,6 +42,8 @@ static const Role ROLES[PAINT_HUE_INK] = {
                        {INK(YELLOW), .bold = true},
                        {INK(NONE), .bold = true}},
     [PAINT_ERROR] = {{INK(196), .bold = true}, {INK(RED), .bold = true}, {INK(NONE), .bold = true}},
+    [PAINT_SUM] = {{INK(172)}, {INK(MAGENTA)}, {INK(NONE)}},
+    [PAINT_ACCESS] = {{INK(36)}, {INK(GREEN)}, {INK(NONE)}},
     [PAINT_HEADING] = {{INK(NONE), .bold = true, .reverse = true},
                        {INK(NONE), .bold = true, .reverse = true},
                        {INK(NONE), .bold = true, .reverse = true}},

@@ -16,6 +16,8 @@ typedef enum {
     PAINT_ACCENT,
     PAINT_WARNING,
     PAINT_ERROR,
+    PAINT_SUM,     /* index arithmetic */
+    PAINT_ACCESS,  /* what a line read and wrote */
     PAINT_HEADING, /* the title of the pane that has the cursor */
     PAINT_CURSOR,
     PAINT_LIT,

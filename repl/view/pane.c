@@ -96,6 +96,10 @@ bool pane_is_smallest(const Pane *pane, int level) {
            chart.height <= SMALLEST_HEIGHT;
 }
 
+bool pane_is_banded(const Pane *pane, Scale scale) {
+    return chart_at(pane, scale).ruler_lines > 0;
+}
+
 void pane_place(Pane *pane, Rect area, Scale scale) {
     Chart chart = chart_at(pane, scale);
     if (!chart_equal(&chart, &pane->chart)) pane->left = pane->top = 0;

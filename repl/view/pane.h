@@ -40,6 +40,8 @@ double pane_share(const Pane *pane, double value);
 Size pane_measure(const Pane *pane, Scale scale, int bar_height);
 /* Whether it is so small at that level that zooming out would gain nothing. */
 bool pane_is_smallest(const Pane *pane, int level);
+/* Whether its rows would be cut into bands, which are harder to read. */
+bool pane_is_banded(const Pane *pane, Scale scale);
 void pane_place(Pane *pane, Rect area, Scale scale);
 
 /* The cells on the screen. */

@@ -6,47 +6,40 @@
 enum { MOST_REQUESTS = 4096 };
 
 LaneMask request_lanes_at(const Request *request, uint64_t address, uint32_t size) {
+    const MemoryRequest *wants = &request->wants;
     LaneMask lanes = 0;
-    FOR_EACH_LANE (lane, request->lanes) {
-        uint64_t start = request->base + request->offsets[lane];
-        if (start < address + size && address < start + request->size) lanes |= 1U << lane;
+    FOR_EACH_LANE (lane, wants->lanes) {
+        uint64_t start = wants->addresses[lane];
+        if (start < address + size && address < start + wants->size) lanes |= 1U << lane;
     }
     return lanes;
 }
 
-static int compare_addresses(const void *a, const void *b) {
-    uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
-}
-
-/* The distinct multiples of `step` at or below the lanes' addresses, ascending. */
-static uint32_t distinct_pieces(const Request *request, uint32_t step, uint64_t *pieces) {
-    uint32_t count = 0, kept = 0;
-    FOR_EACH_LANE (lane, request->lanes) {
-        pieces[count++] = (request->base + request->offsets[lane]) / step * step;
-    }
-    qsort(pieces, count, sizeof *pieces, compare_addresses);
-    for (uint32_t i = 0; i < count; i++)
-        if (!kept || pieces[i] != pieces[kept - 1]) pieces[kept++] = pieces[i];
-    return kept;
-}
-
 uint32_t request_sectors(const Request *request, uint64_t sectors[WARP_SIZE]) {
-    return distinct_pieces(request, SECTOR_BYTES, sectors);
+    uint32_t count = 0;
+    for (LaneMask left = request->wants.lanes; left; count++) {
+        uint64_t lowest = UINT64_MAX;
+        FOR_EACH_LANE (lane, left) lowest = MIN(lowest, request->wants.addresses[lane]);
+        sectors[count] = lowest - lowest % SECTOR_BYTES;
+        left &= ~request_lanes_at(request, sectors[count], SECTOR_BYTES);
+    }
+    return count;
 }
 
 uint32_t request_bytes(const Request *request) {
-    uint64_t pieces[WARP_SIZE];
-    return distinct_pieces(request, request->size, pieces) * request->size;
+    uint32_t bytes = 0;
+    for (LaneMask left = request->wants.lanes; left; bytes += request->wants.size)
+        left &= ~request_lanes_at(request, request->wants.addresses[__builtin_ctz(left)], 1);
+    return bytes;
 }
 
 /* Lanes that want one word share a turn; each other word of that bank takes another. */
 static uint32_t serve_group(const Request *request, LaneMask lanes, LaneMask (*turns)[BANK_COUNT]) {
     uint32_t depths[BANK_COUNT] = {0}, deepest = 0;
     while (lanes) {
-        uint64_t word = (request->base + request->offsets[__builtin_ctz(lanes)]) / WORD_BYTES;
-        LaneMask together = lanes & request_lanes_at(request, word * WORD_BYTES, WORD_BYTES);
-        for (uint32_t part = 0; part * WORD_BYTES < request->size; part++) {
+        uint64_t word = request->wants.addresses[__builtin_ctz(lanes)] / BANK_BYTES;
+        LaneMask together = lanes & request_lanes_at(request, word * BANK_BYTES, BANK_BYTES);
+        for (uint32_t part = 0; part * BANK_BYTES < request->wants.size; part++) {
             uint32_t bank = (word + part) % BANK_COUNT;
             turns[depths[bank]++][bank] = together;
             deepest = MAX(deepest, depths[bank]);
@@ -56,33 +49,12 @@ static uint32_t serve_group(const Request *request, LaneMask lanes, LaneMask (*t
     return deepest;
 }
 
-/* The banks carry 128 bytes a turn, so wide accesses go by half or quarter warps. */
-static uint32_t group_size(const Request *request) {
-    return MIN(BANK_COUNT * WORD_BYTES / request->size, WARP_SIZE);
-}
-
-static LaneMask group_lanes(const Request *request, uint32_t first) {
-    return request->lanes & ALL_LANES >> (WARP_SIZE - group_size(request)) << first;
-}
-
-uint32_t request_turns(const Request *request, BankTurns turns) {
+void request_turns(const Request *request, BankTurns turns) {
     memset(turns, 0, sizeof(BankTurns));
-    uint32_t count = 0;
-    for (uint32_t first = 0; first < WARP_SIZE; first += group_size(request))
-        count += serve_group(request, group_lanes(request, first), turns + count);
-    return count;
-}
-
-static void assess(Request *request) {
-    if (array_is_shared(request->array)) {
-        BankTurns turns;
-        request->cost = request_turns(request, turns);
-        for (uint32_t first = 0; first < WARP_SIZE; first += group_size(request))
-            request->fewest += group_lanes(request, first) != 0;
-    } else {
-        uint64_t sectors[WARP_SIZE];
-        request->cost = request_sectors(request, sectors);
-        request->fewest = (request_bytes(request) + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    uint32_t count = 0, together = traffic_lanes_in_a_turn(&request->wants);
+    for (uint32_t first = 0; first < WARP_SIZE; first += together) {
+        LaneMask group = ALL_LANES >> (WARP_SIZE - together) << first;
+        count += serve_group(request, request->wants.lanes & group, turns + count);
     }
 }
 
@@ -114,14 +86,11 @@ static void on_access(void *state, const WarpAccess *access) {
     Request request = {.array = find_array(listener->survey, access->region),
                        .site = requests->replay->module->sites[access->site],
                        .kind = access->kind,
-                       .lanes = access->lanes,
-                       .size = access->size,
                        .base = access->region->address};
     if (!request.array) return;
-    FOR_EACH_LANE (lane, access->lanes) {
-        request.offsets[lane] = access->offsets[lane];
-    }
-    assess(&request);
+    traffic_add(&request.wants, access);
+    request.cost =
+        (array_is_shared(request.array) ? traffic_bank_turns : traffic_sectors)(&request.wants);
     LIST_PUSH(requests->list, request);
 }
 

@@ -2,19 +2,16 @@
  * splits and repeats accesses. */
 #pragma once
 
+#include "analysis/traffic.h"
 #include "view/survey.h"
-
-enum { SECTOR_BYTES = 32, BANK_COUNT = 32, WORD_BYTES = 4 };
 
 typedef struct {
     const Array *array;
+    uint64_t base; /* the array's address */
     PtxSite site;
     AccessKind kind;
-    LaneMask lanes;
-    uint32_t size;
-    uint64_t base; /* the array's address */
-    uint64_t offsets[WARP_SIZE];
-    uint32_t cost, fewest; /* in sectors; for shared memory, in turns of the banks */
+    MemoryRequest wants;
+    RequestCost cost; /* in sectors; for shared memory, in turns of the banks */
 } Request;
 
 typedef struct {
@@ -34,6 +31,6 @@ uint32_t request_sectors(const Request *request, uint64_t sectors[WARP_SIZE]);
 /* How many distinct bytes it wants. */
 uint32_t request_bytes(const Request *request);
 
-/* The lanes that each bank serves in each turn. Returns how many turns. */
+/* The lanes that each bank serves in each turn. */
 typedef LaneMask BankTurns[WARP_SIZE][BANK_COUNT];
-uint32_t request_turns(const Request *request, BankTurns turns);
+void request_turns(const Request *request, BankTurns turns);

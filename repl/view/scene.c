@@ -203,10 +203,10 @@ static Pane *first_output(const Scene *scene) {
 
 static void find_lowest(void *state, const Stretch *stretch) {
     int64_t *lowest = state;
-    *lowest = MIN(*lowest, stretch->first_item);
+    if (stretch->kind != ACCESS_READ) *lowest = MIN(*lowest, stretch->first_item);
 }
 
-/* The first element that the first block touched. */
+/* The first element that the first block wrote. */
 static int64_t opening_item(const Scene *scene, const Pane *pane) {
     int64_t lowest = INT64_MAX;
     LogFilter filter = survey_block_filter(scene->survey, 0);
@@ -275,7 +275,7 @@ static size_t most_telling_request(const Scene *scene) {
     double highest = 0;
     for (size_t i = 0; i < scene->requests->list.count; i++) {
         const Request *request = &scene->requests->list.items[i];
-        double score = (double)request->cost / request->fewest;
+        double score = (double)request->cost.taken / request->cost.fewest;
         if (scene->is_aimed && request->array == scene_focus(scene)->array) score += 100;
         if (request->site.line == line) score += 1000;
         if (score > highest) best = i;

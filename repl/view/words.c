@@ -34,6 +34,13 @@ void words_thread_label(Text *out, const Survey *survey, uint64_t thread) {
                 thread % survey->block_threads);
 }
 
+void words_cell_label(Text *out, const Survey *survey, uint64_t thread) {
+    uint64_t ten_blocks = 10 * survey->block_threads;
+    bool is_cut = survey->thread_count > 100 * ten_blocks && thread >= ten_blocks;
+    if (is_cut) text_add(out, "…");
+    words_thread_label(out, survey, is_cut ? thread % ten_blocks : thread);
+}
+
 /* "1.5e19" and ".25" are shorter than printf's. */
 static void format_tightly(Text *out, double value, int digits) {
     Text plain = {0};

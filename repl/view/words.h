@@ -9,8 +9,10 @@ void words_index(Text *out, uint64_t flat, Dim3 size);
 void words_size(Text *out, Dim3 size);
 /* "block (1,0), thread (2,1)". */
 void words_thread(Text *out, const Survey *survey, uint64_t thread);
-/* "1:6", a cell's label. */
+/* "1:6": the flat numbers of its block and of itself. */
 void words_thread_label(Text *out, const Survey *survey, uint64_t thread);
+/* The same for a cell, where a large grid's blocks keep only their last digit: "…1:6". */
+void words_cell_label(Text *out, const Survey *survey, uint64_t thread);
 /* With as many digits as fit in `width`; "#" if it cannot. */
 void words_value(Text *out, Scalar value, int width);
 /* "read", "wrote" or "updated". */

@@ -126,10 +126,10 @@ static void greet(Shell *shell) {
     if (gpu)
         text_printf(&where, "kernels run on the %s", gpu);
     else if (wanted == BACKEND_GPU)
-        text_add(&where, "no GPU found, `device` says why");
+        text_add(&where, "no GPU, `device` says why");
     else
         text_printf(&where, "%skernels run in the simulator",
-                    wanted == BACKEND_SIM ? "" : "no GPU found, ");
+                    wanted == BACKEND_SIM ? "" : "no GPU, ");
     output_paragraph(shell->out, STYLE_PLAIN, 0, "warpsh %s · %s · try `lesson add` or `help`",
                      WARPSH_VERSION, where.bytes);
     text_free(&where);

@@ -98,11 +98,14 @@ static bool repeats_within(const Report *report, size_t index) {
     return false;
 }
 
+void report_drop_notes(Report *report) {
+    while (report->count > 0 && report->findings[report->count - 1].severity == SEVERITY_NOTE)
+        report->count--;
+}
+
 void report_fold(Report *statement, const Report *report, size_t launch) {
     statement->is_partial |= report->is_partial;
-    while (launch > 0 && statement->count > 0 &&
-           statement->findings[statement->count - 1].severity == SEVERITY_NOTE)
-        statement->count--;
+    if (launch > 0) report_drop_notes(statement);
     for (size_t i = 0; i < report->count; i++) {
         Finding finding = report->findings[i];
         if (launch > 0 && finding.severity == SEVERITY_NOTE) continue;

@@ -84,6 +84,7 @@ void finding_write_message(const Finding *finding, Text *text);
 
 /* Copies the finding and its strings. */
 void report_add(Report *report, const Finding *finding);
+void report_drop_notes(Report *report);
 /* Folds the report of launch number `launch` into its statement's. A mistake seen before only
  * counts one more launch. Notes are kept for a lone launch, since another may do what one left. */
 void report_fold(Report *statement, const Report *report, size_t launch);

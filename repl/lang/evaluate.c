@@ -10,6 +10,14 @@ bool node_blame(const Lang *lang, const Node *node, Error *error) {
     return source_blame(source_part(*lang->source, node->start, node->end), error);
 }
 
+void note_about(const Lang *lang, const Node *node, const char *remark) {
+    Text note = {0};
+    text_printf(&note, "`%.*s` %s", (int)MIN(node->end - node->start, 60),
+                lang->source->text + node->start, remark);
+    if (lang->host.note) lang->host.note(lang->host.state, note.bytes);
+    text_free(&note);
+}
+
 bool descend(Lang *lang, Error *error) {
     if (lang->depth == MAX_EVALUATION_DEPTH)
         return error_set(error, ERROR_LIMIT, "operators, blocks and calls nest at most %d deep",
@@ -67,14 +75,10 @@ static bool build_literal(Lang *lang, const Node *node, ElementType type, Conver
 static bool evaluate_literal(Lang *lang, const Node *node, Value *value, Error *error) {
     const Node *rounded = NULL;
     if (!build_literal(lang, node, TYPE_FLOAT, CONVERT_FIT, &rounded, value, error)) return false;
-    if (!rounded || !lang->host.note) return true;
-    Text note = {0};
-    text_printf(
-        &note,
-        "%.*s was rounded to fit a float. `long([...])` and `ulong([...])` keep every digit.",
-        (int)MIN(rounded->end - rounded->start, 40), lang->source->text + rounded->start);
-    lang->host.note(lang->host.state, note.bytes);
-    text_free(&note);
+    if (rounded)
+        note_about(
+            lang, rounded,
+            "was rounded to fit a float. `long([...])` and `ulong([...])` keep every digit.");
     return true;
 }
 

@@ -38,15 +38,11 @@ static Function *parse_function(Lang *lang, Source source, Arena *arena, bool is
 
 /* A copy of the whole lines that the stretch touches. */
 static Source copy_lines(Source source, Arena *arena) {
-    size_t first = 0, last = source.end + strcspn(source.text + source.end, "\n");
-    for (size_t i = 0; i < source.start; i++) {
-        if (source.text[i] != '\n') continue;
-        source.lines_before++;
-        first = i + 1;
-    }
+    source = source_from_own_line(source);
     source.file = source.file ? arena_strdup(arena, source.file) : NULL;
-    source.text = arena_strndup(arena, source.text + first, last - first);
-    return source_part(source, source.start - first, source.end - first);
+    source.text =
+        arena_strndup(arena, source.text, source.end + strcspn(source.text + source.end, "\n"));
+    return source;
 }
 
 bool function_define(Lang *lang, const Node *def, Error *error) {

@@ -84,6 +84,8 @@ bool statement_end(Lang *lang, Statement *statement, bool ok, Error *error);
 /* Points the error at a node, and returns false. Built-in code takes no blame, so its errors are
  * shown at the user's call. */
 bool node_blame(const Lang *lang, const Node *node, Error *error);
+/* A note that starts with the node's own text. */
+void note_about(const Lang *lang, const Node *node, const char *remark);
 bool in_builtin(const Lang *lang);
 /* Guards the C stack. After true, the caller takes one off `lang->depth` when it is done. */
 bool descend(Lang *lang, Error *error);

@@ -92,7 +92,7 @@ bool lang_step(Lang *lang, Source *source, Error *error) {
 }
 
 bool lang_run(Lang *lang, Source source, Error *error) {
-    while (source.start < source.end)
+    for (; source.start < source.end; source = source_from_own_line(source))
         if (!lang_step(lang, &source, error)) return false;
     return true;
 }

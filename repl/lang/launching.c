@@ -125,6 +125,26 @@ static bool blame_part(Lang *lang, const Node *launch, LaunchBlame blame, Error 
     }
 }
 
+static bool is_copy_of_variable(const Node *node) {
+    if (node->kind == NODE_CALL)
+        return node->items && node->items->kind == NODE_NAME &&
+               (node->symbol->constant.kind == VALUE_TYPE ||
+                text_equal(node->symbol->name, "reshape"));
+    return node->kind == NODE_INDEX || node->kind == NODE_BINARY || node->kind == NODE_CHOICE;
+}
+
+/* In C, `A + 4` would point into A. Here it is a new matrix, as a slice is. */
+static void note_lost_writes(Lang *lang, const Node *list) {
+    const LaunchRecord *record = engine_record(lang->engine, engine_record_count(lang->engine) - 1);
+    const LaunchValue *value = record->values;
+    for (const Node *item = list->items; item; item = item->next, value++)
+        if (is_copy_of_variable(item) && value->buffer != NO_BUFFER &&
+            record->buffers[value->buffer].was_written)
+            note_about(
+                lang, item,
+                "is a copy, so what the kernel wrote to it is lost. Put it in a variable first.");
+}
+
 static bool send(Lang *lang, const Node *launch, LaunchRequest request, Error *error) {
     Text name = {0};
     write_kernel_name(lang, launch->text, &name);
@@ -136,6 +156,7 @@ static bool send(Lang *lang, const Node *launch, LaunchRequest request, Error *e
     if (!ok && error->kind == ERROR_NAME && !error->hint)
         lang_hint_kernel(lang, request.kernel, error);
     text_free(&name);
+    if (ok && request.is_alone) note_lost_writes(lang, launch->right);
     return ok || blame_part(lang, launch, blame, error);
 }
 

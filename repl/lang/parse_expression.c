@@ -45,6 +45,10 @@ static const Operator *find_update(Token token) {
     return NULL;
 }
 
+bool parse_is_operator(Token token) {
+    return find_operator(token);
+}
+
 bool parse_is_assignment(Token token) {
     return lexer_is_sign(token, "=") || find_update(token);
 }

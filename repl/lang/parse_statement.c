@@ -359,18 +359,25 @@ static const Keyword *find_keyword(const Parser *p, const char *word) {
     return NULL;
 }
 
+/* Whether an operator follows in a way that no argument would: `map * 2`, but not `map --text`. */
+static bool is_operand(const Parser *p, Token next) {
+    return parse_is_operator(next) &&
+           (!next.after_blank || lexer_token(&p->source, next.end).after_blank);
+}
+
 /* No word is reserved: what follows one may show that it is the user's own name. A matrix after a
- * blank, as in `print [1 2]`, is an argument unless there is such a variable. */
-static bool is_used_as_name(const Parser *p, const Symbol *symbol) {
+ * blank, as in `answer [1 2]`, is an argument unless there is such a variable. */
+static bool is_used_as_name(const Parser *p, const Symbol *symbol, const Keyword *keyword) {
     Token next = parser_peek(p);
+    bool hides_variable = keyword == &COMMAND && symbol->global.value.kind != VALUE_NONE;
     if (parse_is_assignment(next) || lexer_is_sign(next, "==") || parse_find_launch(p)) return true;
     if (lexer_is_sign(next, "++") || lexer_is_sign(next, "--")) return !next.after_blank;
     if (lexer_is_sign(next, "(")) return symbol->function && !next.after_blank;
-    if (!lexer_is_sign(next, "[")) return false;
+    if (!lexer_is_sign(next, "[")) return hides_variable && is_operand(p, next);
     size_t close = find_closing(p, next);
-    if (close && parse_is_assignment(lexer_token(&p->source, close))) return true;
-    return !next.after_blank ||
-           (symbol->global.value.kind != VALUE_NONE && find_keyword(p, symbol->name) == &COMMAND);
+    bool is_assigned = close && parse_is_assignment(lexer_token(&p->source, close));
+    return is_assigned || hides_variable ||
+           (!next.after_blank && (keyword == &COMMAND || symbol->global.value.kind != VALUE_NONE));
 }
 
 /* statement = block | keyword ... | command | simple */
@@ -382,7 +389,7 @@ static Node *parse_inner_statement(Parser *p) {
     if (p->token.kind != TOKEN_NAME) return parse_expression(p);
     Symbol *symbol = parser_symbol(p, p->token);
     const Keyword *keyword = find_keyword(p, symbol->name);
-    if (!keyword || is_used_as_name(p, symbol)) return parse_simple(p);
+    if (!keyword || is_used_as_name(p, symbol, keyword)) return parse_simple(p);
     size_t start = p->token.start;
     parser_advance(p);
     Node *node = parser_node(p, keyword->kind, start);

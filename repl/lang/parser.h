@@ -87,6 +87,7 @@ Node *parser_hint(Parser *p, const char *hint);
 
 /* Where the name of a kernel that starts at the next token ends, if "<<<" follows it; else 0. */
 size_t parse_find_launch(const Parser *p);
+bool parse_is_operator(Token token); /* a binary one */
 /* Whether the sign is "=", "+=" or the like. */
 bool parse_is_assignment(Token token);
 /* Explains a statement that goes on where it should have ended. Returns NULL. */

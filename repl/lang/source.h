@@ -16,6 +16,9 @@ typedef struct {
 Source source_of(const char *file, const char *text);
 /* Other bytes of the same text. */
 Source source_part(Source source, size_t start, size_t end);
+/* The same stretch, with a text that starts on its first line. Finding a line's number takes as
+ * long as the text before it, so a long script is moved along with this. */
+Source source_from_own_line(Source source);
 
 /* Underlines the stretch, unless the error has a place already. Returns false. */
 bool source_blame(Source source, Error *error);

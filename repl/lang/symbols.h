@@ -23,7 +23,7 @@ typedef struct Symbol {
     struct Symbol *next_in_bucket, *next;
 } Symbol;
 
-enum { SYMBOL_BUCKETS = 1024 };
+enum { SYMBOL_BUCKETS = 4096 };
 
 typedef struct {
     Arena *arena;

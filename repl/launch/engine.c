@@ -185,8 +185,8 @@ static bool is_worth_announcing(const Simulation *simulation, const Error *error
            simulation->report.count > 0 || simulation->output.length > 0;
 }
 
-static bool run_job(Engine *engine, Job *prepared, const JobData *data, bool is_alone,
-                    Error *error) {
+static bool run_job(Engine *engine, Job *prepared, const JobData *data,
+                    const LaunchRequest *request, Error *error) {
     if (engine->summary.launch_count == 0) engine->device.residents.copy_out = 0;
     apply_settings(engine, prepared);
     HistoryEntry *entry = remember(engine, prepared, data);
@@ -195,7 +195,9 @@ static bool run_job(Engine *engine, Job *prepared, const JobData *data, bool is_
     bool ran = fill_snapshots(engine, entry, error) &&
                dispatch(engine, &entry->job, data, &innermost(engine)->budget, &simulation, error);
     history_note_results(&engine->history, entry, data);
-    if (ran && is_alone) ran = bring_back(engine, record, error);
+    /* A built-in function chose this shape, so advice on it would not be for the user. */
+    if (request->scope == KERNELS_BUILTIN) report_drop_notes(&simulation.report);
+    if (ran && request->is_alone) ran = bring_back(engine, record, error);
     if (ran || is_worth_announcing(&simulation, error))
         announce_launch(engine, record, &simulation);
     if (ran && (!record->completed || report_undoes(&simulation.report)))
@@ -237,10 +239,9 @@ bool engine_launch(Engine *engine, const LaunchRequest *request, LaunchBlame *bl
     Arena *arena = arena_new();
     Job job;
     JobData data;
-    bool ran = interrupt_check(error) &&
-               prepare(engine, request, arena, &job, &data, blame, error) &&
-               choose_backend(engine, &job, blame, error) &&
-               run_job(engine, &job, &data, request->is_alone, error);
+    bool ran =
+        interrupt_check(error) && prepare(engine, request, arena, &job, &data, blame, error) &&
+        choose_backend(engine, &job, blame, error) && run_job(engine, &job, &data, request, error);
     arena_free(arena);
     return ran;
 }

@@ -141,8 +141,7 @@ static bool has_vector_access(const Job *job) {
 /* Notes speak of a launch that ran to its end. */
 static void add_fault(Simulation *simulation, const Finding *finding) {
     Report *report = &simulation->report;
-    while (report->count > 0 && report->findings[report->count - 1].severity == SEVERITY_NOTE)
-        report->count--;
+    report_drop_notes(report);
     report_add(report, finding);
     simulation->result.status = SIM_FAULTED;
 }

@@ -32,11 +32,7 @@ bool call_refuse(Call *call, Error *error, const char *format, ...) {
     va_end(arguments);
     error_set(error, ERROR_USAGE, "%s", text_string(&message));
     text_free(&message);
-    if (lang_get(call->lang, call->command->name))
-        error_hint(error, "here `%s` is the command; `(%s)` is your variable", call->command->name,
-                   call->command->name);
-    else
-        error_hint(error, "usage: `%s`", call->command->usage);
+    error_hint(error, "usage: `%s`", call->command->usage);
     return source_blame(call->taken, error);
 }
 
@@ -149,6 +145,9 @@ bool call_run(Shell *shell, Lang *lang, const Command *command, Source arguments
     bool is_ready = check_needs(&call, error);
     bool ok = is_ready && command->run(&call, error);
     arena_free(call.arena);
+    if (!ok && error->kind == ERROR_USAGE && lang_get(lang, command->name))
+        error_hint(error, "here `%s` is the command; `print %s` shows your variable", command->name,
+                   command->name);
     if (!ok && is_ready && arguments.end > arguments.start) source_blame(arguments, error);
     return ok;
 }

@@ -5,8 +5,7 @@
 #include "compile/builtin.h"
 
 #include <stdlib.h>
-
-enum { FILE_COLUMNS = 21 };
+#include <string.h>
 
 /* The signatures of a unit's kernels and templates that the registry still has. */
 static json_t *signatures_of(Registry *registry, const Unit *unit) {
@@ -47,6 +46,8 @@ bool shell_load(Shell *shell, Engine *engine, const char *path, Error *error) {
         shell->last_file = memory_strdup(shown);
     }
     output_flush(shell->out);
+    output_hurry_progress(shell->out);
+    output_progress(shell->out, "compiling %s", shown);
     Registry *registry = engine_registry(engine);
     Unit *unit = registry_load(registry, shown, shown, error);
     free(shown);
@@ -100,13 +101,15 @@ bool command_unload(Call *call, Error *error) {
 static void show_builtin_kernels(Output *out) {
     size_t count = 0;
     const BuiltinKernel *kernels = builtin_kernels(&count);
+    size_t width = 0;
+    for (size_t i = 0; i < count; i++) width = MAX(width, strlen(file_base_name(kernels[i].path)));
     for (size_t i = 0; i < count;) {
         const char *path = kernels[i].path;
         Text names = {0};
         for (; i < count && text_equal(kernels[i].path, path); i++)
             text_printf(&names, "%s%s", names.length ? "  " : "", kernels[i].name);
-        output_text(out, STYLE_DIM, "  %-*s", FILE_COLUMNS - 2, file_base_name(path));
-        output_paragraph(out, STYLE_PLAIN, FILE_COLUMNS, "%s", text_string(&names));
+        output_text(out, STYLE_DIM, "  %-*s  ", (int)width, file_base_name(path));
+        output_paragraph(out, STYLE_PLAIN, width + 4, "%s", text_string(&names));
         text_free(&names);
     }
 }

@@ -14,7 +14,9 @@ static bool is_instance(const Unit *unit, const Kernel *kernel) {
     size_t count = 0;
     const KernelTemplate *templates = unit_templates(unit, &count);
     for (size_t i = 0; i < count; i++)
-        if (templates[i].file == kernel->file && templates[i].line == kernel->line) return true;
+        if (kernel->file && templates[i].line == kernel->line &&
+            text_equal(templates[i].file->shown, kernel->file->shown))
+            return true;
     return false;
 }
 

@@ -78,7 +78,8 @@ static void show(Output *out, const Error *error, Style style, const char *label
         output_text(out, STYLE_BOLD, "%s:%d: ", error->file, error->line);
     output_text(out, style, "%s: ", label);
     show_message(out, error->message ? error->message : error_kind_name(error->kind));
-    bool is_beside = error->source_line && show_place(out, error);
+    /* The compiler's messages have carets of their own. */
+    bool is_beside = error->source_line && error->kind != ERROR_COMPILE && show_place(out, error);
     if (!is_beside) output_end_line(out);
     if (!error->hint) return;
     output_text(out, STYLE_PLAIN, "%*s", is_beside ? 1 : INDENT, "");

@@ -81,26 +81,18 @@ static bool decode_whole_lines(Pipe *pipe, Error *error) {
     return ok;
 }
 
-static void drop_finished_lines(Pipe *pipe) {
-    size_t length = 0;
-    for (size_t i = 0; i < pipe->start; i++) {
-        if (pipe->pending.bytes[i] != '\n') continue;
-        pipe->lines_before++;
-        length = i + 1;
-    }
-    drop_front(&pipe->pending, length);
-    pipe->start -= length;
-}
-
 static bool run_complete_statements(Shell *shell, Pipe *pipe, Error *error) {
     Source source = source_of("<stdin>", text_string(&pipe->pending));
     source.start = pipe->start;
     source.lines_before = pipe->lines_before;
     size_t length = source.end - source.start;
     if (!pipe->has_ended) input_survey(shell->lang, source, &length);
-    pipe->start += length;
-    bool ok = lang_run(shell->lang, source_part(source, source.start, pipe->start), error);
-    drop_finished_lines(pipe);
+    bool ok =
+        lang_run(shell->lang, source_part(source, source.start, source.start + length), error);
+    Source rest = source_from_own_line(source_part(source, source.start + length, source.end));
+    drop_front(&pipe->pending, source.end - rest.end);
+    pipe->start = rest.start;
+    pipe->lines_before = rest.lines_before;
     output_flush(shell->out);
     return ok;
 }

@@ -10,9 +10,17 @@
 #include <string.h>
 #include <unistd.h>
 
-/* After Ctrl-C the input seems to end, which makes readline return from whatever it is doing. */
+/* After Ctrl-C, a key that makes readline return: Enter, or in the midst of a search or a question,
+ * the end of the input. */
 static int read_key(FILE *stream) {
-    return input_wait(rl_check_signals) ? rl_getc(stream) : EOF;
+    if (input_wait(rl_check_signals)) return rl_getc(stream);
+    return RL_ISSTATE(RL_STATE_READCMD) && !RL_ISSTATE(RL_STATE_MULTIKEY) ? '\n' : EOF;
+}
+
+/* Readline ends the line after Ctrl-D only where it has bracketed paste to turn off. */
+static void end_last_line(void) {
+    const char *paste = rl_variable_value("enable-bracketed-paste");
+    if (!paste || !text_equal(paste, "on")) rl_crlf();
 }
 
 static void start_readline(Shell *shell) {
@@ -59,7 +67,7 @@ typedef enum { ENTRY_READY, ENTRY_CANCELLED, ENTRY_NONE } EntryState;
 static EntryState read_entry(Shell *shell, Text *entry) {
     for (bool goes_on = false;; goes_on = true) {
         char *line = read_line(shell, goes_on);
-        if (!line && rl_outstream) fputs("\n", rl_outstream);
+        if (!line) end_last_line();
         if (!line || interrupt_pending()) {
             free(line);
             if (interrupt_pending()) return ENTRY_CANCELLED;

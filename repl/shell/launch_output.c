@@ -107,6 +107,9 @@ static json_t *launch_json(const LaunchRecord *record, const Report *report) {
 static void on_launch(void *state, const LaunchRecord *record, const Report *report,
                       const Text *printed) {
     Output *out = state;
+    if (record->number)
+        output_progress(out, "launch %zu: %s · Ctrl-C stops it", record->number + 1,
+                        record->kernel->name);
     if (!output_is_json(out)) {
         output_bytes(out, STYLE_PLAIN, printed->bytes, printed->length);
         return;

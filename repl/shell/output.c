@@ -277,6 +277,10 @@ void output_progress(Output *out, const char *format, ...) {
     text_free(&safe);
 }
 
+void output_hurry_progress(Output *out) {
+    out->progress_due = 0;
+}
+
 /* JSON escapes what is below a space. These are the other controls that a terminal acts on. */
 static void write_json(const char *json) {
     for (const unsigned char *at = (const unsigned char *)json; *at; at++) {

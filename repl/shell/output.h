@@ -67,6 +67,8 @@ void output_to_errors(Output *out, bool to_errors);
 /* One line on the terminal that the next output wipes. Call it as often as you like: it appears
  * half a second after the last flush, and is redrawn ten times a second. */
 void output_progress(Output *out, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Lets the next progress line show at once, before a step that cannot report as it goes. */
+void output_hurry_progress(Output *out);
 /* Wipes the progress line and sends all that waits. Call it before lending the terminal, or
  * forking. */
 void output_flush(Output *out);

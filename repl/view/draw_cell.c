@@ -152,10 +152,10 @@ static uint32_t dense_glyph(const Face *face, Mark mark) {
 
 /* A cell starts with a blank, which its own bracket or its neighbour's may take. */
 static void draw_edge(Pen *pen, const Face *face, Mark mark, Mark mark_before, uint32_t blank) {
-    if (mark == MARK_CURSOR || (mark == MARK_LIT && mark_before < MARK_LIT))
+    if (mark >= MARK_LIT && mark_before >= MARK_LIT)
+        pen_glyph(pen, paint_of(face, mark), mark == mark_before ? ' ' : '|');
+    else if (mark >= MARK_LIT)
         pen_glyph(pen, paint_of(face, mark), '[');
-    else if (mark == MARK_LIT && mark_before == MARK_LIT)
-        pen_glyph(pen, paint_of(face, mark), ' ');
     else if (mark_before >= MARK_LIT)
         pen->x++;
     else

@@ -9,9 +9,10 @@
 enum { WIDEST_VALUE = 6, MOST_SAMPLES = 4096 };
 enum { WIDEST_BAR = 7, SMALLEST_WIDTH = 12, SMALLEST_HEIGHT = 2, HUGE_SIZE = 1 << 14 };
 
-Pane pane_of_array(const Array *array) {
+Pane pane_of(const Array *array, Sheet sheet) {
     return (Pane){.array = array,
-                  .sheet = sheet_of_array(array),
+                  .sheet = sheet,
+                  .chart = chart_of(sheet, (Scale){.level = LEVEL_DENSE}),
                   .least = INFINITY,
                   .greatest = -INFINITY,
                   .value_width = 1};

@@ -30,7 +30,8 @@ typedef struct {
     int width, height;
 } Size;
 
-Pane pane_of_array(const Array *array);
+/* It has a chart already, though no place. */
+Pane pane_of(const Array *array, Sheet sheet);
 /* Widens the range and the labels for these values, which may be NULL. */
 void pane_take_in(Pane *pane, const Matrix *values);
 /* Where a value stands in the range, from 0 to 1. */

@@ -220,10 +220,11 @@ Scene *scene_new(Survey *survey) {
     scene->pane_count = survey->arrays.count + 1;
     scene->panes = memory_alloc(scene->pane_count * sizeof(Pane));
     for (size_t i = survey->arrays.count; i-- > 0;) {
-        scene->panes[i] = pane_of_array(&survey->arrays.items[i]);
+        const Array *array = &survey->arrays.items[i];
+        scene->panes[i] = pane_of(array, sheet_of_array(array));
         set_focus(scene, &scene->panes[i]);
     }
-    scene_grid(scene)->sheet = sheet_of_grid(survey->shape);
+    *scene_grid(scene) = pane_of(NULL, sheet_of_grid(survey->shape));
     scene_select(scene, first_output(scene), opening_item(scene, first_output(scene)));
     if (report_has_error(&survey->report)) scene_show_finding(scene, 0);
     return scene;

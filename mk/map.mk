@@ -1,0 +1,9 @@
+#   make bench-map   time the map's opening, cursor and reshaping
+#   make picture     remake the README's picture, docs/map.svg
+
+.PHONY: bench-map picture
+bench-map: $(BUILD)/warpsh
+	python3 tests/bench/map.py --warpsh $(BUILD)/warpsh
+
+picture: $(BUILD)/warpsh
+	$(BUILD)/warpsh --backend sim docs/map-picture.warp

@@ -1,0 +1,109 @@
+#!/usr/bin/env python3
+"""Times the map in a pseudo-terminal: from a key to the picture that answers it."""
+
+import argparse
+import fcntl
+import os
+import pty
+import re
+import select
+import statistics
+import struct
+import subprocess
+import sys
+import tempfile
+import termios
+import time
+from pathlib import Path
+
+PATIENCE = 120.0
+QUIET = 0.25  # seconds without output, after which the map has caught up
+MOVES = "l" * 10 + "j" * 10 + "h" * 5 + "k" * 5
+SMALL = "A = iota(64, 64); C = empty(64, 64); add_elements<<<16, 256>>>(A, A, C, 4096)"
+LARGE = (
+    "A = ones(4096, 4096); B = iota(4096, 4096); C = empty(4096, 4096); "
+    "add_elements<<<65536, 256>>>(A, B, C, size(A))"
+)
+
+
+class Session:
+    """The shell, with the map open on a launch."""
+
+    def __init__(self, warpsh: Path, home: str, size: tuple[int, int], launch: str) -> None:
+        self.terminal, inner = pty.openpty()
+        fcntl.ioctl(inner, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
+        self.process = subprocess.Popen(
+            [warpsh, "--backend", "sim"],
+            stdin=inner,
+            stdout=inner,
+            stderr=inner,
+            env={"TERM": "xterm-256color", "LANG": "C.UTF-8", "HOME": home},
+        )
+        os.close(inner)
+        self.press("", b"warp")
+        self.press(launch + "\r", b"simulator")
+        self.opening = self.press("map\r", b"quit")
+
+    def press(self, keys: str, awaited: bytes = b"") -> float:
+        """The seconds until `awaited` is drawn, or else anything."""
+        start = time.perf_counter()
+        os.write(self.terminal, keys.encode())
+        seen = b""
+        while not seen or awaited not in seen:
+            if not select.select([self.terminal], [], [], PATIENCE)[0]:
+                sys.exit(f"no answer to {keys!r}")
+            seen += os.read(self.terminal, 1 << 16)
+        seconds = time.perf_counter() - start
+        while select.select([self.terminal], [], [], QUIET)[0]:
+            os.read(self.terminal, 1 << 16)
+        return seconds
+
+    def peak_megabytes(self) -> float:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        os.close(self.terminal)
+
+
+def report(what: str, figures: list[float], unit: str, target: float) -> bool:
+    """Prints a row, and returns whether the worst figure meets the target."""
+    middle, worst = statistics.median(figures), max(figures)
+    verdict = "" if worst <= target else "  MISSED"
+    print(f"{what:<44}{middle:>8.1f}{worst:>8.1f}{target:>8.0f} {unit}{verdict}")
+    return worst <= target
+
+
+def time_keys(session: Session, what: str, keys: str, target: float) -> bool:
+    return report(what, [1000 * session.press(key) for key in keys], "ms", target)
+
+
+def measure(warpsh: Path, home: str, size: tuple[int, int]) -> bool:
+    print(f"\n{f'{size[0]}×{size[1]} terminal':<44}{'median':>8}{'worst':>8}{'target':>8}")
+    small = Session(warpsh, home, size, SMALL)
+    met = time_keys(small, "64×64 add: cursor move", MOVES, 30)
+    met &= time_keys(small, "64×64 add: reshape", "bBBbgGGg" * 2, 100)
+    small.close()
+    large = Session(warpsh, home, size, LARGE)
+    met &= report("4096×4096 add: opening", [1000 * large.opening], "ms", 3000)
+    met &= time_keys(large, "4096×4096 add: cursor move, whole", "l" * 8 + "j" * 6, 30)
+    large.press("/2000, 3000\r1", b"3000")
+    met &= time_keys(large, "4096×4096 add: cursor move, closest", MOVES, 30)
+    met &= report("4096×4096 add: the shell's peak memory", [large.peak_megabytes()], "MB", 1000)
+    large.close()
+    return met
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--warpsh", type=Path, default=Path("build/warpsh"))
+    warpsh = parser.parse_args().warpsh.resolve()
+    with tempfile.TemporaryDirectory() as home:
+        results = [measure(warpsh, home, size) for size in ((80, 24), (200, 50))]
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

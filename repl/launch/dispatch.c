@@ -3,7 +3,15 @@
 #include "launch/argument.h"
 
 /* What a check costs beside its instructions, in instructions. */
-enum { COST_OF_LAUNCH = 2000, BYTES_FOR_AN_INSTRUCTION = 32 };
+enum { COST_OF_LAUNCH = 2000, BYTES_FOR_AN_INSTRUCTION = 128 };
+/* The last blocks get this fraction of what the first ones had. */
+enum { LAST_BLOCKS_DIVISOR = 8 };
+
+static void note_interrupt(Job *job, const Simulation *simulation, const Error *error) {
+    job->record.backend = BACKEND_SIM;
+    if (error->kind == ERROR_INTERRUPTED)
+        job->stopped_after = MAX(simulation->result.instructions, 1);
+}
 
 static bool run_in_simulator(Engine *engine, Job *job, const JobData *data, Simulation *simulation,
                              Error *error) {
@@ -18,8 +26,7 @@ static bool run_in_simulator(Engine *engine, Job *job, const JobData *data, Simu
         return false;
     bool ran = simulate(job, data, &options, simulation, error);
     simulation_describe(simulation, engine->settings.checks, record);
-    if (!ran && error->kind == ERROR_INTERRUPTED)
-        job->stopped_after = MAX(simulation->result.instructions, 1);
+    if (!ran) note_interrupt(job, simulation, error);
     return ran;
 }
 
@@ -61,10 +68,22 @@ static bool may_check(Engine *engine, Job *job, const JobData *data, uint64_t *b
     return *budget > 0;
 }
 
-/* On a copy. What the simulator lacks or has no room for is no reason to keep a kernel off a GPU.
- */
-static bool check(Engine *engine, Job *job, const JobData *copy, uint64_t *budget,
-                  Simulation *simulation, Error *error) {
+/* A missing guard shows in the last blocks, which a check that ran out of budget never reached. */
+static bool check_last_blocks(const Job *job, const JobData *data, ReplayOptions options,
+                              Simulation *simulation, Error *error) {
+    Job reversed = *job;
+    reversed.order = ORDER_REVERSE;
+    options.wants_findings = false;
+    options.budget = options.budget / LAST_BLOCKS_DIVISOR + 1;
+    JobData copy = job_data_share(job, data);
+    bool ran = simulate_also(&reversed, &copy, &options, FINDING_OUT_OF_BOUNDS, simulation, error);
+    job_data_free(job, &copy);
+    return ran;
+}
+
+/* It runs on `copy`. What the simulator lacks, or has no room for, keeps no kernel off a GPU. */
+static bool check(Engine *engine, Job *job, const JobData *data, const JobData *copy,
+                  uint64_t *budget, Simulation *simulation, Error *error) {
     ProgressRelay relay = engine_relay_new(engine, &job->record);
     relay.progress.is_check_only = true;
     ReplayOptions options = {.wants_findings = true,
@@ -72,6 +91,8 @@ static bool check(Engine *engine, Job *job, const JobData *copy, uint64_t *budge
                              .on_progress = engine_relay_progress,
                              .progress_state = &relay};
     bool ran = simulate(job, copy, &options, simulation, error);
+    if (simulation->result.status == SIM_STOPPED && dim3_count(job->record.shape.grid) > 1)
+        ran = check_last_blocks(job, data, options, simulation, error);
     *budget -= MIN(*budget, simulation->result.instructions);
     simulation_describe(simulation, true, &job->record);
     for (size_t i = 0; i < job->record.buffer_count; i++)
@@ -116,10 +137,10 @@ static bool check_then_run(Engine *engine, Job *job, const JobData *data, uint64
     if (!device_fetch_all(&engine->device, data->matrices, job->record.buffer_count, error))
         return false;
     JobData copy = job_data_share(job, data);
-    bool ran = check(engine, job, &copy, budget, simulation, error);
+    bool ran = check(engine, job, data, &copy, budget, simulation, error);
     bool is_whole = simulation->result.status == SIM_FINISHED;
     if (!ran)
-        job->record.backend = BACKEND_SIM;
+        note_interrupt(job, simulation, error);
     else if (report_has_error(&simulation->report))
         ran = keep_off_gpu(engine, job, data, simulation, error);
     else

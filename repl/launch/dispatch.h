@@ -4,9 +4,9 @@
 #include "launch/engine_state.h"
 #include "launch/simulate.h"
 
-/* What a statement may spend on checks before its GPU launches: about a second. It is more than
- * SIM_DEFAULT_STEPS, so that an endless loop is found before it reaches the GPU. */
-#define DISPATCH_BUDGET ((uint64_t)SIM_DEFAULT_STEPS * 5 / 4)
+/* The warp instructions that a statement may spend on checks before its GPU launches: about a
+ * second. */
+enum { DISPATCH_BUDGET = 20000000 };
 
 /* Runs the job, whose record names the back end that is wanted, and fills in the rest of the
  * record. `simulation` gets the findings and the output, from either back end. */

@@ -146,17 +146,12 @@ static void add_fault(Simulation *simulation, const Finding *finding) {
     simulation->result.status = SIM_FAULTED;
 }
 
-/* Other faults of this build could only follow from what the checked run has reported. */
-static bool check_alignment(const Job *job, const JobData *inputs, const ReplayOptions *checked,
-                            Simulation *simulation, Error *error) {
-    ReplayOptions options = {.build = BUILD_OPTIMISED,
-                             .budget = checked->budget ? checked->budget / 4 + 1 : 0,
-                             .on_progress = checked->on_progress,
-                             .progress_state = checked->progress_state};
+bool simulate_also(const Job *job, const JobData *data, const ReplayOptions *options,
+                   FindingKind kind, Simulation *simulation, Error *error) {
     Simulation second = {0};
-    bool ran = run_build(job, inputs, &options, &second, error);
+    bool ran = run_build(job, data, options, &second, error);
     for (size_t i = 0; i < second.report.count; i++)
-        if (second.report.findings[i].kind == FINDING_MISALIGNED)
+        if (second.report.findings[i].kind == kind)
             add_fault(simulation, &second.report.findings[i]);
     simulation->report.is_partial |= !ran || second.result.status == SIM_STOPPED;
     simulation->result.instructions += second.result.instructions;
@@ -168,6 +163,16 @@ static bool check_alignment(const Job *job, const JobData *inputs, const ReplayO
     }
     error_clear(error);
     return true;
+}
+
+/* Other faults of this build could only follow from what the checked run has reported. */
+static bool check_alignment(const Job *job, const JobData *inputs, const ReplayOptions *checked,
+                            Simulation *simulation, Error *error) {
+    ReplayOptions options = {.build = BUILD_OPTIMISED,
+                             .budget = checked->budget ? checked->budget / 4 + 1 : 0,
+                             .on_progress = checked->on_progress,
+                             .progress_state = checked->progress_state};
+    return simulate_also(job, inputs, &options, FINDING_MISALIGNED, simulation, error);
 }
 
 bool simulate(const Job *job, const JobData *data, const ReplayOptions *options,

@@ -21,6 +21,11 @@ typedef struct {
 bool simulate(const Job *job, const JobData *data, const ReplayOptions *options,
               Simulation *simulation, Error *error);
 
+/* Runs it once more, in some other way, and adds only the faults of one kind to `simulation`. False
+ * only for Ctrl-C. */
+bool simulate_also(const Job *job, const JobData *data, const ReplayOptions *options,
+                   FindingKind kind, Simulation *simulation, Error *error);
+
 /* Sets how the record says that the launch was checked, how it ended, and its counts. */
 void simulation_describe(const Simulation *simulation, bool was_checked, LaunchRecord *record);
 

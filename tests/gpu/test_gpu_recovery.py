@@ -68,8 +68,15 @@ class Faults(GpuTest):
 
 class Checks(GpuTest):
     def test_a_runaway_is_kept_off_the_gpu(self):
-        result = self.json(self.kernel(KERNELS) + "expect runaway spin<<<1, 1>>>(zeros(1, int))")
-        self.assertEqual(result.of("launch")[0]["backend"], "sim")
+        script = "set steps 100000\nexpect runaway spin<<<1, 1>>>(zeros(1, int))"
+        self.assertEqual(self.json(self.kernel(KERNELS) + script).of("launch")[0]["backend"], "sim")
+
+    def test_the_last_blocks_of_a_large_launch_are_checked_too(self):
+        script = """
+            n = 30000001; A = ones(n); C = empty(n)
+            expect out-of-bounds add_elements<<<cdiv(n, 256), 256>>>(A, A, C, n + 1)
+        """
+        self.assertEqual(self.json(script).of("launch")[0]["backend"], "sim")
 
     def test_what_the_simulator_lacks_runs_unchecked(self):
         script = self.kernel(KERNELS) + "X = zeros(128); product<<<1, 32>>>(X); assert X == 8"
@@ -121,7 +128,7 @@ class AtThePrompt(GpuTest):
         pressed = time.monotonic()
         self.shell.send_signal(signal.SIGINT)
         self.wait_for("warp>")
-        self.assertLess(time.monotonic() - pressed, 5)
+        self.assertLess(time.monotonic() - pressed, 2)
         self.enter("X[0] + 2000", "2001")
         self.enter("count<<<1, 1>>>(X); X[0] + 3000", "3002")
 

@@ -122,11 +122,19 @@ size_t parse_find_launch(const Parser *p) {
     return end && lexer_is_sign(lexer_token(&p->source, end), "<<<") ? end : 0;
 }
 
+/* A size may start on a new line. Other newlines end the statement, so that a launch with a ">" too
+ * few is an error at once, and no wait for more. */
+static Node *parse_size(Parser *p) {
+    while (p->token.kind == TOKEN_NEWLINE) parser_advance(p);
+    if (p->token.kind == TOKEN_END) p->state = INPUT_UNFINISHED;
+    return parse_expression(p);
+}
+
 /* sizes = "<<<" expression {"," expression} ">>>" */
 static Node *parse_sizes(Parser *p) {
     Node *sizes = parser_node(p, NODE_LIST, p->token.start);
     Bracket bracket = parser_open(p, p->inside == INSIDE_BRACKETS ? p->inside : INSIDE_STATEMENT);
-    if (!parser_list(p, sizes, parse_expression)) return NULL;
+    if (!parser_list(p, sizes, parse_size)) return NULL;
     if (!parser_at(p, ">>>")) return parser_expected(p, "`,` or `>>>`");
     parser_close(p, bracket, ">>>", "");
     if (sizes->count >= 2) return parser_finish(p, sizes);

@@ -124,20 +124,23 @@ static bool edit_loaded(Call *call, const Unit *unit, const Definition *definiti
            shell_load(call->shell, call->engine, path, error);
 }
 
-/* A kernel whose file has never compiled is in no unit. */
-static bool edit_unknown(Call *call, const char *name, Error *error) {
-    const char *last = call->shell->last_file, *own = path_for(call, name, 1);
-    if (file_exists(own)) return edit_and_load(call, own, 0, error);
+static bool refuse_unknown(Call *call, const char *name, Error *error) {
     Source function;
-    if (last && file_mentions(last, arena_printf(call->arena, " %s(", name)))
-        return edit_and_load(call, last, 0, error);
-    definition_refuse(call, name, error);
+    error_set(error, ERROR_NAME, "there is no kernel `%.60s`", name);
     if (lang_function_source(call->lang, name, &function))
         return error_hint(error, "it is a function; `source %s` shows the kernels that it launches",
                           name);
-    if (!text_starts_with(error->hint, "did you mean") && lang_is_name(name))
-        error_hint(error, "`new %s` starts one", name);
-    return false;
+    lang_hint_kernel(call->lang, name, error);
+    return error_hint(error, "%s\n`new %.60s` starts a new one", error->hint, name);
+}
+
+/* A kernel whose file has never compiled is in no unit. */
+static bool edit_unknown(Call *call, const char *name, Error *error) {
+    const char *last = call->shell->last_file, *own = path_for(call, name, 1);
+    if (last && file_mentions(last, arena_printf(call->arena, " %s(", name)))
+        return edit_and_load(call, last, 0, error);
+    return file_exists(own) ? edit_and_load(call, own, 0, error)
+                            : refuse_unknown(call, name, error);
 }
 
 static bool edit_kernel(Call *call, const char *name, Error *error) {

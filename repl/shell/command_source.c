@@ -1,6 +1,7 @@
 /* `source` and `ptx`. */
 #include "shell/commands.h"
 
+#include "base/suggest.h"
 #include "shell/definition.h"
 
 #include <stdlib.h>
@@ -48,13 +49,25 @@ static bool refresh(Call *call, const char *name, Error *error) {
     return true;
 }
 
+static bool refuse_name(Call *call, const char *name, Error *error) {
+    Suggestion suggestion = {.typed = name};
+    NameList functions = {0};
+    lang_names(call->lang, NAMES_FUNCTIONS, &functions);
+    lang_names(call->lang, NAMES_ALGORITHMS, &functions);
+    for (size_t i = 0; i < functions.count; i++) suggest_consider(&suggestion, functions.items[i]);
+    free(functions.items);
+    error_set(error, ERROR_NAME, "there is no kernel or `def` called `%.60s`", name);
+    if (suggestion.best) return error_hint(error, "did you mean `%s`?", suggestion.best);
+    return lang_hint_kernel(call->lang, name, error);
+}
+
 bool command_source(Call *call, Error *error) {
     const char *name = definition_take_name(call, error);
     if (!name || !refresh(call, name, error)) return false;
     const Unit *unit = registry_find_unit(engine_registry(call->engine), name, KERNELS_ALL);
     Source function;
     bool is_function = lang_function_source(call->lang, name, &function);
-    if (!unit && !is_function) return definition_refuse(call, name, error);
+    if (!unit && !is_function) return refuse_name(call, name, error);
     if (is_function) show_function(call->out, function);
     if (unit) show_definitions(call->out, unit, name);
     return true;

@@ -37,8 +37,3 @@ bool definition_find(const Unit *unit, const char *name, size_t index, Definitio
     text_free(&bare);
     return seen > index;
 }
-
-bool definition_refuse(Call *call, const char *name, Error *error) {
-    error_set(error, ERROR_NAME, "there is no kernel `%.60s`", name);
-    return lang_hint_kernel(call->lang, name, error);
-}

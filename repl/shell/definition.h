@@ -15,6 +15,3 @@ const char *definition_take_name(Call *call, Error *error);
 /* Number `index` of the unit's definitions that `name` may mean; false past the last. The instances
  * of a template count as one. */
 bool definition_find(const Unit *unit, const char *name, size_t index, Definition *definition);
-
-/* ERROR_NAME, with a hint. Returns false. */
-bool definition_refuse(Call *call, const char *name, Error *error);

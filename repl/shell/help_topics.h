@@ -11,7 +11,7 @@ typedef struct {
     const char *aliases; /* other names for it, with blanks between; may be NULL */
     const char *usage;
     const char *text;    /* whole sentences; a newline starts a paragraph */
-    const char *example; /* lines to type into a fresh shell; NULL for a finding */
+    const char *example; /* lines to type into a fresh shell; CUDA for a finding */
 } HelpTopic;
 
 /* NULL past the last. */

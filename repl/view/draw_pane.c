@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { TITLE_FORMS = 3 };
+enum { TITLE_FORMS = 3, COUNT_WIDTH = 3 };
 
 /* A title, from its shortest form to its longest: what follows the name, and a remark. */
 typedef struct {
@@ -71,11 +71,14 @@ static int label_width(const Drawing *drawing, const Pane *pane) {
     const Survey *survey = drawing->scene->survey;
     Text widest = {0};
     if (pane->array)
-        words_cell_label(&widest, survey, survey->thread_count - 1);
+        words_cell_label(&widest, survey,
+                         survey->last_busy_block * survey->block_threads +
+                             survey->last_busy_thread);
     else
-        text_printf(&widest, "%" PRIu64, survey->block_threads - 1);
+        text_printf(&widest, "%" PRIu64, survey->last_busy_thread);
     int width = canvas_measure(widest.bytes);
     text_free(&widest);
+    if (drawing->look.colouring == COLOUR_COUNT) width = MAX(width, COUNT_WIDTH);
     return pane->array && drawing->look.showing != SHOW_THREADS ? pane->value_width : width;
 }
 

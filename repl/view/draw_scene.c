@@ -5,8 +5,6 @@
 #include "view/layout.h"
 #include "view/timeline.h"
 
-#include <inttypes.h>
-
 enum {
     NARROW_AREA = 30,
     WIDE_AREA = 150,
@@ -39,9 +37,9 @@ static void describe_run(Text *status, const Survey *survey) {
     if (survey->variant.has_sizes || survey->variant.kernel[0]) add_status(status, "what if");
     if (survey->result.status == SIM_FINISHED) return;
     add_status(status, survey->result.status == SIM_FAULTED ? "faulted" : "stopped");
-    uint64_t blocks = dim3_count(survey->shape.grid);
-    if (survey->visits.count < blocks)
-        text_printf(status, ": %zu of %" PRIu64 " blocks", survey->visits.count, blocks);
+    if (survey->visits.count < dim3_count(survey->shape.grid))
+        text_printf(status, " after %zu block%s", survey->visits.count,
+                    text_plural(survey->visits.count));
 }
 
 static void draw_header(const Drawing *drawing, Rect area, const char *note) {

@@ -152,6 +152,7 @@ static Line make_line(const Story *story, PtxSite site, uint32_t current) {
     if (visit) line.arithmetic = explain(story, visit, line.source);
     if (line.is_current) line.accesses = name_accesses(story, story->current);
     if (!line.is_current && !(*line.arithmetic && site.line < current)) line.rank += 8;
+    if (!visit && site.line < current) line.rank += 8;
     return line;
 }
 
@@ -185,7 +186,7 @@ static void draw_line(Pen *pen, const Line *line) {
 
 static void choose_lines(Line *lines, size_t count, Rect area) {
     int room = area.height;
-    for (int rank = 0; rank <= 2 * MOST_LINES_AROUND + 9 && room > 0; rank++) {
+    for (int rank = 0; rank <= 2 * MOST_LINES_AROUND + 17 && room > 0; rank++) {
         for (Line *line = lines; line < lines + count; line++) {
             if (line->rank != rank) continue;
             Pen ruler = pen_in(NULL, area);

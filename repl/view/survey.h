@@ -53,6 +53,7 @@ typedef struct {
     LIST(FaultMark) faults;
     Report report;
     uint64_t idle_count; /* threads that ran and touched none of the arrays */
+    uint64_t last_busy_block, last_busy_thread; /* the highest of each among the others */
     uint64_t barrier_count;
     SimResult result; /* SIM_STOPPED by the waiter, or by a full log */
     bool is_checked;

@@ -86,7 +86,12 @@ static uint64_t first_thread_of(const Survey *survey, const SimWarp *warp) {
 }
 
 static void record(Surveyor *surveyor, Array *array, const SimWarp *warp, LogAccess *access) {
-    access->first_thread = first_thread_of(surveyor->survey, warp);
+    Survey *survey = surveyor->survey;
+    uint32_t last_thread =
+        (warp->number + 1) * WARP_SIZE - 1 - (uint32_t)__builtin_clz(access->lanes);
+    survey->last_busy_block = MAX(survey->last_busy_block, warp->block->number);
+    survey->last_busy_thread = MAX(survey->last_busy_thread, last_thread);
+    access->first_thread = first_thread_of(survey, warp);
     access->time = surveyor->time;
     size_t bytes = log_add(array->log, access);
     surveyor->bytes += bytes ? bytes : MOST_BYTES;

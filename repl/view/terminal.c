@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #define NCURSES_WIDECHAR 1
@@ -68,7 +69,6 @@ Terminal *terminal_open(bool use_colour, bool use_unicode) {
     terminal->waiting.key = INPUT_NONE;
     for (size_t i = 0; i < COUNT_OF(SIGNALS); i++)
         sigaction(SIGNALS[i], NULL, &terminal->handlers[i]);
-    signal(SIGWINCH, SIG_DFL); /* or ncurses would not watch it */
     /* Readline exports LINES and COLUMNS, which would pin the size. */
     use_env(FALSE);
     use_tioctl(TRUE);
@@ -149,9 +149,17 @@ static bool wait_for_bytes(double seconds) {
     return ready <= 0 || !(input.revents & (POLLHUP | POLLERR | POLLNVAL));
 }
 
+/* ncurses misses a change of size that it is not itself waiting for. It answers with KEY_RESIZE. */
+static void follow_size(void) {
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || !size.ws_row || !size.ws_col) return;
+    if (is_term_resized(size.ws_row, size.ws_col)) resizeterm(size.ws_row, size.ws_col);
+}
+
 static Input next_input(double seconds) {
     double deadline = clock_seconds() + seconds;
     while (!interrupt_pending()) {
+        follow_size();
         int code = getch();
         Input input = translate(code);
         if (input.key != INPUT_NONE) return input;

@@ -36,7 +36,7 @@ void words_thread_label(Text *out, const Survey *survey, uint64_t thread) {
 
 void words_cell_label(Text *out, const Survey *survey, uint64_t thread) {
     uint64_t ten_blocks = 10 * survey->block_threads;
-    bool is_cut = survey->thread_count > 100 * ten_blocks && thread >= ten_blocks;
+    bool is_cut = survey->last_busy_block >= 1000 && thread >= ten_blocks;
     if (is_cut) text_add(out, "…");
     words_thread_label(out, survey, is_cut ? thread % ten_blocks : thread);
 }

@@ -48,7 +48,7 @@ class Screens(MapTerminalTest):
     def test_256_colours_tell_blocks_apart_and_reads_from_writes(self):
         terminal = self.open_map()
         for block in range(3):
-            grounds = [cell.background for cell in self.cells(terminal, f" {block}:1 ")[:3]]
+            grounds = [cell.background for cell in self.cells(terminal, f" {block}:3")[:3]]
             self.assertEqual(grounds, [READ[block], READ[block], WRITTEN[block]])
         lit_a, lit_b, cursor = self.cells(terminal, "[0:0]")
         self.assertEqual((lit_a.background, lit_b.background), (240, 240))
@@ -154,10 +154,10 @@ class Input(MapTerminalTest):
 
     def test_a_long_replay_shows_progress_and_esc_stops_it(self):
         terminal = self.open_map()
-        terminal.enter(":2000000000, 1024")
+        terminal.enter(":1000000000, 1024")
         terminal.wait_for("replaying")
         terminal.keys("Escape")
-        terminal.wait_for(re.compile(r"stopped: \d+ of 2000000000 blocks"))
+        terminal.wait_for(re.compile(r"stopped after \d+ blocks"))
 
 
 class Leaving(MapTerminalTest):

@@ -170,7 +170,7 @@ class Time(MapTest):
         self.assert_shows(first, "launch 1/6", "3 8[ 1| 5] 2 7 4 6")
         self.assert_shows(first, "* 0 * 0 * 2 * 2 * 4 * 4 * 6 * 6", "└─────┘ └─────┘")
         self.assert_shows(second, "launch 2/6", "0 * 1 * 1 0 4 * 5 * 5 4")
-        self.assert_shows(last, "launch 6/6", "3 4 5 6 7 8\n", "█")
+        self.assert_shows(last, "launch 6/6", "1 2[ 3| 4] 5 6 7 8", "█")
 
     def test_a_block_of_a_large_launch_sees_the_values_that_it_really_saw(self):
         """One launch can be replayed a block at a time, and the other cannot."""

@@ -29,14 +29,20 @@ static bool is_packed(const SimFrame *frame, const Op *op, Slot slot) {
            frame->code->widths[slot] == type_width(op->type);
 }
 
+static LanePlaces places_in(const Target *target, const uint8_t *memory) {
+    return (LanePlaces){memory, target->offsets, target->view.stride,
+                        target->view.region->public.size, target->pattern};
+}
+
 static void gather(const LaneKit *kit, const Target *target, uint8_t *packed) {
     size_t size = target->size, first = first_lane(target->lanes);
     const View *view = &target->view;
+    LanePlaces places = places_in(target, view->data);
     if (target_is_one_run(target))
         memcpy(packed + first * size, view->data + target->offsets[first],
                lane_count(target->lanes) * size);
     else if (size == 4)
-        kit->gather_words((uint32_t *)packed, view->data, view->stride, target->offsets);
+        kit->gather_words((uint32_t *)packed, &places);
     else
         FOR_EACH_LANE (lane, target->lanes)
             copy_sized(packed + lane * size, view->data + target_position(target, lane),
@@ -89,9 +95,8 @@ static void load(Warp *warp, const Op *op, Target *target) {
     }
     if (!warp->machine->checked) return;
     for (unsigned i = 0; i < op->elements; i++) frame->states[op->out[i]].unset &= ~target->lanes;
-    const View *view = &target->view;
-    if (view->known && !kit->all_ones(view->known, view->stride, target->offsets, target->size))
-        load_unset(warp, op, target);
+    LanePlaces known = places_in(target, target->view.known);
+    if (known.memory && !kit->all_ones(&known, target->size)) load_unset(warp, op, target);
 }
 
 Next access_load(Warp *warp, const Op *op, LaneMask lanes) {

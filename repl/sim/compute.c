@@ -38,12 +38,22 @@ Next compute_run(Warp *warp, const Op *op, LaneMask lanes) {
     return NEXT_OP;
 }
 
+static LaneMask zero_divisors(const SimFrame *frame, const Op *op, LaneMask lanes) {
+    LaneMask zeros = 0;
+    if (op->kernel) {
+        const uint32_t *divisors = slot_at(frame, op->in[1]);
+        uint32_t least = UINT32_MAX;
+        for (uint32_t lane = 0; lane < WARP_SIZE; lane++) least = MIN(least, divisors[lane]);
+        if (least) return 0;
+    }
+    FOR_EACH_LANE (lane, lanes) zeros |= (LaneMask)(input(frame, op, 1, lane) == 0) << lane;
+    return zeros;
+}
+
 Next compute_divide(Warp *warp, const Op *op, LaneMask lanes) {
     SimFrame *frame = warp->frame;
-    LaneMask by_zero = 0;
-    if (warp->machine->checked)
-        FOR_EACH_LANE (lane, lanes & ~frame->states[op->in[1]].unset)
-            by_zero |= (LaneMask)(input(frame, op, 1, lane) == 0) << lane;
+    LaneMask written = lanes & ~frame->states[op->in[1]].unset;
+    LaneMask by_zero = warp->machine->checked ? zero_divisors(frame, op, written) : 0;
     if (by_zero)
         machine_fault(
             warp, (SimFault){.kind = FAULT_DIVISION, .site = site_of(frame, op), .lanes = by_zero});

@@ -7,6 +7,10 @@
 #include <math.h>
 #include <string.h>
 
+#ifdef __AVX512F__
+#include <immintrin.h>
+#endif
+
 #ifndef LANE_KIT
 #define LANE_KIT lanes_portable
 #endif
@@ -130,8 +134,9 @@ static inline U32 with_sign(U32 value, S32 sign) {
 #define COMPARISON_KERNELS(X)                                                                      \
     ORDERINGS(X, s32, S32)                                                                         \
     ORDERINGS(X, u32, U32)                                                                         \
-    ORDERINGS(X, s64, S64) ORDERINGS(X, u64, U64) ORDERINGS(X, f32, float)                         \
-        ORDERINGS(X, f64, double) X(eq32, U32, ==, "setp.eq.s32 setp.eq.u32 setp.eq.b32")          \
+    ORDERINGS(X, s64, S64)                                                                         \
+    ORDERINGS(X, u64, U64) ORDERINGS(X, f32, float) ORDERINGS(X, f64, double)                      \
+        X(eq32, U32, ==, "setp.eq.s32 setp.eq.u32 setp.eq.b32")                                    \
             X(ne32, U32, !=, "setp.ne.s32 setp.ne.u32 setp.ne.b32")                                \
                 X(eq64, U64, ==, "setp.eq.s64 setp.eq.u64 setp.eq.b64")                            \
                     X(ne64, U64, !=, "setp.ne.s64 setp.ne.u64 setp.ne.b64")                        \
@@ -220,24 +225,53 @@ static void blend_mask(void *to, const void *from, LaneMask lanes) {
     *(U32 *)to = (*(U32 *)to & ~lanes) | (*(const U32 *)from & lanes);
 }
 
-static void gather_words(U32 *out, const uint8_t *memory, U64 stride, const U64 *offsets) {
-    for (int i = 0; i < WARP_SIZE; i++, memory += stride)
+#ifdef __AVX512F__
+/* A tile's row or a small table usually lies within 128 aligned bytes, which one shuffle serves. */
+static bool gather_nearby(U32 *out, const LanePlaces *from) {
+    U32 words[WARP_SIZE];
+    U64 spread = 0, start = from->offsets[0] & ~UINT64_C(127);
+    EACH_LANE {
+        spread |= from->offsets[i] - start;
+        words[i] = (U32)(from->offsets[i] / 4);
+    }
+    if (from->stride || (spread & ~UINT64_C(124)) || start + 128 > from->bytes) return false;
+    __m512i low = _mm512_loadu_si512(from->memory + start),
+            high = _mm512_loadu_si512(from->memory + start + 64);
+    for (int half = 0; half < WARP_SIZE; half += 16)
+        _mm512_storeu_si512(out + half,
+                            _mm512_permutex2var_epi32(low, _mm512_loadu_si512(words + half), high));
+    return true;
+}
+#else
+static bool gather_nearby(U32 *out, const LanePlaces *from) {
+    if (from->stride || from->pattern != PATTERN_SAME) return false;
+    U32 word;
+    memcpy(&word, from->memory + from->offsets[0], sizeof word);
+    EACH_LANE out[i] = word;
+    return true;
+}
+#endif
+
+static void gather_words(U32 *out, const LanePlaces *from) {
+    if (gather_nearby(out, from)) return;
+    const uint8_t *memory = from->memory;
+    const U64 *offsets = from->offsets, stride = from->stride;
+    _Pragma("GCC unroll 32") for (int i = 0; i < WARP_SIZE; i++, memory += stride)
         memcpy(&out[i], memory + offsets[i], sizeof(U32));
 }
 
-static bool all_ones(const uint8_t *memory, U64 stride, const U64 *offsets, U32 size) {
-    U32 all = ~0U, word;
-    if (size < sizeof word) {
-        for (int i = 0; i < WARP_SIZE; i++, memory += stride)
-            all &= memory[offsets[i]] & memory[offsets[i] + size - 1];
+static bool all_ones(const LanePlaces *from, U32 size) {
+    const uint8_t *memory = from->memory;
+    U32 all = ~0U, words[WARP_SIZE];
+    if (size < sizeof all) {
+        for (int i = 0; i < WARP_SIZE; i++, memory += from->stride)
+            all &= memory[from->offsets[i]] & memory[from->offsets[i] + size - 1];
         return all == 0xff;
     }
-    for (U32 part = 0; part < size; part += sizeof word) {
-        const uint8_t *lane = memory + part;
-        for (int i = 0; i < WARP_SIZE; i++, lane += stride) {
-            memcpy(&word, lane + offsets[i], sizeof word);
-            all &= word;
-        }
+    LanePlaces part = *from;
+    for (; part.memory < memory + size; part.memory += sizeof all, part.bytes -= sizeof all) {
+        gather_words(words, &part);
+        EACH_LANE all &= words[i];
     }
     return all == ~0U;
 }

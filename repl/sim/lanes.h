@@ -18,6 +18,15 @@ typedef struct {
     LaneMask lanes;
 } LaneBounds;
 
+/* Lane L's bytes are at `memory + L * stride + offsets[L]`, for idle lanes too. */
+typedef struct {
+    const uint8_t *memory;
+    const uint64_t *offsets;
+    uint64_t stride;
+    uint64_t bytes; /* that can be read from `memory` */
+    AccessPattern pattern;
+} LanePlaces;
+
 typedef struct {
     const LaneKernelRow *rows;
     size_t row_count;
@@ -27,12 +36,9 @@ typedef struct {
      * bounds or misaligned. For 32-bit addresses, then for 64-bit. */
     bool (*locate[2])(const void *addresses, const LaneBounds *bounds, uint64_t *offsets,
                       AccessPattern *pattern);
-    /* Reads lane L's word from `memory + L * stride + offsets[L]`. */
-    void (*gather_words)(uint32_t *out, const uint8_t *memory, uint64_t stride,
-                         const uint64_t *offsets);
-    /* Whether the `size` bytes of every lane, placed likewise, have all their bits set. */
-    bool (*all_ones)(const uint8_t *memory, uint64_t stride, const uint64_t *offsets,
-                     uint32_t size);
+    void (*gather_words)(uint32_t *out, const LanePlaces *from);
+    /* Whether the `size` bytes of every lane have all their bits set. */
+    bool (*all_ones)(const LanePlaces *from, uint32_t size);
 } LaneKit;
 
 /* The kits that this processor can run, best first; returns how many. */

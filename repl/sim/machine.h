@@ -143,7 +143,7 @@ static inline uint32_t first_lane(LaneMask lanes) {
 }
 
 static inline uint32_t lane_count(LaneMask lanes) {
-    return (uint32_t)__builtin_popcount(lanes);
+    return lanes == ALL_LANES ? WARP_SIZE : (uint32_t)__builtin_popcount(lanes);
 }
 
 static inline uint32_t thread_number(const Warp *warp, uint32_t lane) {

@@ -12,7 +12,7 @@ void target_start(Target *target, Warp *warp, const Op *op, AccessKind kind, Lan
     unset_use(warp, op, op->address, lanes, USE_ADDRESS);
 }
 
-static uint64_t generic_address(const SimFrame *frame, const Op *op, uint32_t lane) {
+static inline uint64_t generic_address(const SimFrame *frame, const Op *op, uint32_t lane) {
     const void *slot = slot_at(frame, op->address);
     if (op->is_shared)
         return space_shared_to_generic(((const uint32_t *)slot)[lane] + (uint32_t)op->offset);
@@ -20,8 +20,8 @@ static uint64_t generic_address(const SimFrame *frame, const Op *op, uint32_t la
 }
 
 /* Whether the region is closed to this access wherever it falls, and why. */
-static bool is_forbidden(const Target *target, const Warp *warp, const Region *region,
-                         BoundsCause *cause) {
+static inline bool is_forbidden(const Target *target, const Warp *warp, const Region *region,
+                                BoundsCause *cause) {
     const SimFrame *frame = region->frame;
     bool is_read_only = region->public.kind == REGION_CONSTANT ||
                         (region->public.kind == REGION_PARAMETER && !frame);

@@ -1,0 +1,231 @@
+"""Control flow, memory spaces and waiting, on kernels that courses rarely get this far with."""
+
+from harness import ShellTest
+
+FLOW = """
+#include <cstdio>
+struct Shape { __device__ virtual int area(int k) const = 0; };
+struct Square : Shape { __device__ int area(int k) const override { return k * k; } };
+struct Line : Shape { __device__ int area(int k) const override { return k; } };
+__global__ void virtuals(int *out) {
+    Square square;
+    Line line;
+    const Shape *shape = threadIdx.x % 3 ? (Shape *)&square : (Shape *)&line;
+    out[threadIdx.x] = shape->area(threadIdx.x);
+}
+__device__ int twice(int x) { return 2 * x; }
+__device__ int minus(int x) { return -x; }
+__device__ int (*table[2])(int) = {twice, minus};
+__global__ void pointers(int *out) { out[threadIdx.x] = table[threadIdx.x % 2](threadIdx.x); }
+__global__ void tangled(int *out) {
+    int t = threadIdx.x, total = 0;
+    for (int a = 0; a < 9; a++) {
+        if ((a + t) % 4 == 0) continue;
+        for (int b = 0; b < t % 5; b++) {
+            switch ((a + b + t) % 7) {
+            case 0: total += 1; break;
+            case 1: total += 10; continue;
+            case 2: total += 100;
+            case 3: total += 1000; break;
+            case 4: if (a > 6) goto done; break;
+            default: total -= 1;
+            }
+            total ^= b;
+        }
+    }
+done:
+    out[t] = total;
+}
+__global__ void meets_again(int *out) {
+    int total = 0;
+    for (int k = 0; k < 6; k++) {
+        total += __popc(__activemask());
+        if ((k + threadIdx.x) % 3 == 0) continue;
+        if (threadIdx.x % 2) out[threadIdx.x] = k;
+    }
+    out[threadIdx.x] = total;
+}
+struct Big { char tag; double weights[3]; short count; };
+__device__ __noinline__ Big grown(Big big, int by) { big.weights[by % 3] += by; big.count++; return big; }
+__global__ void by_value(int *out) {
+    Big big = {'a', {1, 2, 3}, 0};
+    big = grown(grown(big, threadIdx.x), 1);
+    out[threadIdx.x] = big.weights[0] + big.weights[1] + big.weights[2] + big.count + big.tag;
+}
+__global__ void heap(int *out) {
+    int *mine = (int *)malloc((threadIdx.x + 1) * sizeof(int)), total = 0;
+    for (int k = 0; k <= threadIdx.x; k++) mine[k] = k;
+    for (int k = 0; k <= threadIdx.x; k++) total += mine[k];
+    free(mine);
+    out[threadIdx.x] = total;
+}
+__global__ void any_space(int *out) {
+    __shared__ int shared[64];
+    int local[2] = {1, 2}, t = threadIdx.x;
+    shared[t] = 3;
+    out[t] = 4;
+    int *from = t % 3 == 0 ? &local[t % 2] : t % 3 == 1 ? &shared[t] : &out[t];
+    *from += 10;
+    out[t] = *from + 100 * __isShared(from) + 1000 * __isGlobal(from);
+}
+__global__ void voting(int *out) {
+    int t = threadIdx.x, count = __syncthreads_count(t % 3 == 0);
+    out[t] = count + 100 * __syncthreads_and(t < 63) + 1000 * __syncthreads_or(t == 40);
+}
+__global__ void two_sites(int *out) {
+    int t = threadIdx.x;
+    if (t % 2) out[t] = __shfl_xor_sync(~0u, 2 * t, 1);
+    else out[t] = __shfl_xor_sync(~0u, 3 * t, 1);
+}
+__global__ void formats(int *out) {
+    printf("[%-4d|%+.2e|%5s|%.2s|%hd|%lu|%%|%o|%08.3f|%*d]", 7, 1234.5, "ab", "xyz", (short)-2,
+           1ul << 40, 8, -1.5f, 3, 5);
+}
+__device__ int calls;
+__global__ void remembers(int *out) { out[0] = ++calls; }
+"""
+
+WAITING = """
+__global__ void locked(int *state) {
+    while (atomicCAS(&state[0], 0, 1) != 0) {}
+    __threadfence();
+    state[1] += 1;
+    __threadfence();
+    atomicExch(&state[0], 0);
+}
+__global__ void last_goes_first(int *state) {
+    if (threadIdx.x != 0) return;
+    while (atomicAdd(&state[0], 0) != gridDim.x - 1 - blockIdx.x) {}
+    atomicAdd(&state[0], 1);
+}
+__global__ void grid_barrier(int *state) {
+    for (int round = 1; round <= 3; round++) {
+        __syncthreads();
+        if (threadIdx.x == 0) {
+            atomicAdd(&state[0], 1);
+            while (*(volatile int *)&state[0] < round * gridDim.x) {}
+        }
+    }
+}
+__global__ void waits_for_ever(int *state) { while (atomicAdd(&state[0], 0) == 0) {} }
+__global__ void timed(int *state) {
+    long long start = clock64();
+    while (clock64() - start < 1000000) {}
+    state[0] = 1;
+}
+"""
+
+LACKING = """
+#include <cooperative_groups.h>
+#include <mma.h>
+__global__ void sample(float *out, cudaTextureObject_t texture) {
+    out[0] = texture ? tex1Dfetch<float>(texture, 0) : 5;
+}
+__global__ void tensor(float *out) {
+    using namespace nvcuda::wmma;
+    fragment<accumulator, 16, 16, 16, float> sum;
+    fill_fragment(sum, 0);
+    store_matrix_sync(out, sum, 16, mem_row_major);
+}
+__global__ void whole_grid(float *out) { cooperative_groups::this_grid().sync(); }
+"""
+
+
+def tangled(t):
+    total = 0
+    for a in (a for a in range(9) if (a + t) % 4):
+        for b in range(t % 5):
+            case = (a + b + t) % 7
+            if case == 4 and a > 6:
+                return total
+            total += [1, 10, 1100, 1000, 0, -1, -1][case]
+            total ^= 0 if case == 1 else b
+    return total
+
+
+class Flow(ShellTest):
+    def check(self, kernel, expected):
+        for checks in ("on", "off"):
+            script = f"set checks {checks}; N = zeros(64, int); {kernel}<<<1, 64>>>(N); N"
+            result = self.json(self.kernel(FLOW) + script)
+            self.assertEqual(result.values[-1], [expected(t) for t in range(64)], checks)
+            self.assertEqual(result.problems, [])
+
+    def test_virtual_calls(self):
+        self.check("virtuals", lambda t: t * t if t % 3 else t)
+
+    def test_function_pointers(self):
+        self.check("pointers", lambda t: -t if t % 2 else 2 * t)
+
+    def test_switch_continue_and_goto(self):
+        self.check("tangled", tangled)
+
+    def test_lanes_meet_before_the_next_round(self):
+        self.check("meets_again", lambda t: 6 * 32)
+
+    def test_structs_by_value(self):
+        self.check("by_value", lambda t: 6 + t + 1 + 2 + 97)
+
+    def test_malloc(self):
+        self.check("heap", lambda t: t * (t + 1) // 2)
+
+    def test_one_pointer_into_three_spaces(self):
+        self.check("any_space", lambda t: [11 + t % 2, 113, 1014][t % 3])
+
+    def test_voting_barriers(self):
+        self.check("voting", lambda t: 1022)
+
+    def test_shuffles_match_by_mask(self):
+        self.check("two_sites", lambda t: (t ^ 1) * (3 if t % 2 else 2))
+
+    def test_printf(self):
+        result = self.json(self.kernel(FLOW) + "N = zeros(1, int); formats<<<1, 1>>>(N)")
+        self.assertEqual(
+            result.output, "[7   |+1.23e+03|   ab|xy|-2|1099511627776|%|10|-001.500|  5]"
+        )
+
+    def test_device_variables_are_shared_by_both_builds(self):
+        script = "N = zeros(1, int); remembers<<<1, 1>>>(N); set checks off; remembers<<<1, 1>>>(N)"
+        self.assertEqual(self.value(self.kernel(FLOW) + script + "; N"), [2])
+
+
+class Waiting(ShellTest):
+    def check(self, launch, expected):
+        for order in ("forward", "reverse", "random"):
+            for checks in ("on", "off"):
+                script = (
+                    f"set order {order}; set checks {checks}; N = zeros(2, int); {launch}(N); N"
+                )
+                self.assertEqual(self.value(self.kernel(WAITING) + script), expected, script)
+
+    def test_a_lock_for_every_thread(self):
+        self.check("locked<<<3, 70>>>", [0, 210])
+
+    def test_blocks_that_wait_for_later_ones(self):
+        self.check("last_goes_first<<<60, 32>>>", [60, 0])
+
+    def test_a_barrier_across_the_grid(self):
+        self.check("grid_barrier<<<20, 64>>>", [60, 0])
+
+    def test_a_timed_wait(self):
+        self.check("timed<<<1, 1>>>", [1, 0])
+
+    def test_an_endless_wait_is_a_runaway(self):
+        script = "set steps 100000; N = zeros(2, int); waits_for_ever<<<200, 256>>>(N)"
+        findings = self.json(self.kernel(WAITING) + script, status=1).problems
+        self.assertEqual([finding["kind"] for finding in findings], ["runaway"])
+
+
+class Lacking(ShellTest):
+    def launch(self, text):
+        return self.kernel(LACKING) + f"A = zeros(256); {text}; A[0]"
+
+    def test_features_are_named(self):
+        self.refused(
+            self.launch("sample<<<1, 1>>>(A, 1)"), "unsupported", "textures", "kernel.cu:4"
+        )
+        self.refused(self.launch("tensor<<<1, 32>>>(A)"), "unsupported", "tensor cores")
+        self.refused(self.launch("whole_grid<<<2, 32>>>(A)"), "unsupported", "cooperative")
+
+    def test_only_when_reached(self):
+        self.assertEqual(self.value(self.launch("sample<<<1, 1>>>(A, 0)")), 5)

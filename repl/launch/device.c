@@ -7,7 +7,8 @@
 
 void device_init(Device *device, const char *program, Compiler *compiler) {
     Gpu *gpu = gpu_new(program);
-    *device = (Device){.gpu = gpu, .residents.gpu = gpu, .code = {gpu, compiler}};
+    *device =
+        (Device){.gpu = gpu, .residents.gpu = gpu, .code = {.gpu = gpu, .compiler = compiler}};
 }
 
 void device_close(Device *device) {

@@ -1,10 +1,10 @@
 /* `bench NAME(ARGUMENTS)`: an algorithm's rungs side by side. What it knows of an algorithm comes
  * from functions in the shell's own language:
  *
- *     NAME_rungs()                    their names, with spaces between
- *     NAME(arguments..., rung)        runs one
+ *     NAME_rungs()                        their names, with spaces between
+ *     NAME(arguments..., rung)            runs one
  *     _NAME_check(result, arguments...)   whether the result is right
- *     _NAME_bytes(arguments...)       the bytes that any rung must move; may be left out
+ *     _NAME_bytes(arguments...)           the bytes that any rung must move; may be left out
  */
 #include "shell/commands.h"
 
@@ -16,14 +16,9 @@
 typedef struct {
     Call *call;
     const char *name;
-    /* The arguments, between a place for the result and one for the rung. */
-    LIST(Value) values;
+    LIST(Value) arguments;
     Value rungs;
 } Bench;
-
-static size_t argument_count(const Bench *bench) {
-    return bench->values.count - 2;
-}
 
 /* NULL if there is no such function. */
 static const char *find_helper(const Bench *bench, const char *prefix, const char *suffix) {
@@ -45,25 +40,24 @@ static bool refuse_name(const Bench *bench, const char *prefix, const char *suff
 
 static bool read_arguments(Bench *bench, Error *error) {
     Call *call = bench->call;
-    LIST_PUSH(bench->values, (Value){0});
     if (!call_expect(call, "(", error)) return false;
     for (bool is_first = true; !call_accept(call, ")"); is_first = false) {
         Value value;
         if (!is_first && !call_expect(call, ",", error)) return false;
         if (!call_value(call, "an argument", &value, error)) return false;
-        LIST_PUSH(bench->values, value);
+        LIST_PUSH(bench->arguments, value);
     }
     return call_finish(call, error);
 }
 
 /* Text as the last argument picks the rungs. */
 static bool read_rungs(Bench *bench, Error *error) {
-    if (bench->values.items[bench->values.count - 1].kind == VALUE_TEXT)
-        bench->rungs = bench->values.items[--bench->values.count];
+    size_t count = bench->arguments.count;
+    if (count > 0 && bench->arguments.items[count - 1].kind == VALUE_TEXT)
+        bench->rungs = bench->arguments.items[--bench->arguments.count];
     else if (!lang_call(bench->call->lang, find_helper(bench, "", "_rungs"), NULL, 0, &bench->rungs,
                         error))
         return false;
-    LIST_PUSH(bench->values, (Value){0});
     if (bench->rungs.kind == VALUE_TEXT && bench->rungs.text[strspn(bench->rungs.text, " ")])
         return true;
     return error_set(error, ERROR_VALUE, "the rungs of %s must be names in a text", bench->name);
@@ -77,59 +71,61 @@ static bool read_call(Bench *bench, Error *error) {
     return read_arguments(bench, error) && read_rungs(bench, error);
 }
 
-static bool ask_number(const Bench *bench, const char *helper, const Value *arguments, size_t count,
-                       Scalar *number, Error *error) {
-    Value answer;
-    if (!lang_call(bench->call->lang, helper, arguments, count, &answer, error)) return false;
-    bool is_number = value_to_number(&answer, helper, number, error);
-    value_free(&answer);
-    return is_number;
+/* With the arguments, and `first` and `last` around them unless those are NULL. */
+static bool call_with(const Bench *bench, const char *name, const Value *first, const Value *last,
+                      Value *result, Error *error) {
+    Value *values = ARENA_NEW(bench->call->arena, Value, bench->arguments.count + 2);
+    size_t count = 0;
+    if (first) values[count++] = *first;
+    for (size_t i = 0; i < bench->arguments.count; i++) values[count++] = bench->arguments.items[i];
+    if (last) values[count++] = *last;
+    return lang_call(bench->call->lang, name, values, count, result, error);
 }
 
 static bool count_bytes(const Bench *bench, uint64_t *count, Error *error) {
     const char *helper = find_helper(bench, "_", "_bytes");
-    Scalar bytes = scalar_long(0);
-    if (helper &&
-        !ask_number(bench, helper, bench->values.items + 1, argument_count(bench), &bytes, error))
-        return false;
-    *count = scalar_cast(bytes, TYPE_ULONG).u;
-    return true;
+    Value answer = {0};
+    int64_t bytes = 0;
+    bool counted = !helper || (call_with(bench, helper, NULL, NULL, &answer, error) &&
+                               value_to_integer(&answer, "a count of bytes", &bytes, error));
+    value_free(&answer);
+    *count = (uint64_t)MAX(bytes, 0);
+    return counted;
 }
 
-/* The check would refuse to read a cell that nothing wrote. */
-static bool check_result(const Bench *bench, const char *rung, Error *error) {
-    const Value *result = &bench->values.items[0];
+/* NaN is no yes. */
+static bool check_result(const Bench *bench, const Value *result, const char *rung, Error *error) {
     uint64_t cell;
-    Scalar is_right = scalar_long(0);
-    if (!(result->kind == VALUE_MATRIX && matrix_find_unwritten(result->matrix, &cell)) &&
-        !ask_number(bench, find_helper(bench, "_", "_check"), result, argument_count(bench) + 1,
-                    &is_right, error))
-        return false;
-    return scalar_compare(is_right, scalar_long(0)) == SCALAR_GREATER ||
-           error_set(error, ERROR_ASSERT, "the rung \"%s\" gives a wrong result", rung);
+    if (result->kind == VALUE_MATRIX && matrix_find_unwritten(result->matrix, &cell))
+        return error_set(error, ERROR_ASSERT, "the rung \"%s\" leaves elements unwritten", rung);
+    Value answer;
+    Scalar verdict;
+    bool asked =
+        call_with(bench, find_helper(bench, "_", "_check"), result, NULL, &answer, error) &&
+        value_to_number(&answer, "a check's result", &verdict, error);
+    value_free(&answer);
+    return asked && (scalar_compare(verdict, scalar_long(0)) == SCALAR_GREATER ||
+                     error_set(error, ERROR_ASSERT, "the rung \"%s\" gives a wrong result", rung));
 }
 
 /* What is measured is the last statement that launched, so that must be the rung's. */
-static bool try_rung(Bench *bench, Trials *trials, const char *rung, Error *error) {
-    Engine *engine = bench->call->engine;
-    Value *result = &bench->values.items[0], *last = &bench->values.items[bench->values.count - 1];
-    *last = value_text(rung);
-    uint64_t before = engine_launch_total(engine);
-    bool ran = lang_call(bench->call->lang, bench->name, result + 1, argument_count(bench) + 1,
-                         result, error);
+static bool try_rung(const Bench *bench, Trials *trials, const char *rung, Error *error) {
+    const Engine *engine = bench->call->engine;
+    Value name = value_text(rung), result;
+    uint64_t before = engine_launch_total(engine), bytes;
+    bool ran = call_with(bench, bench->name, NULL, &name, &result, error);
     uint64_t after = engine_launch_total(engine);
-    ran = ran && check_result(bench, rung, error);
-    value_free(result);
-    value_free(last);
+    ran = ran && check_result(bench, &result, rung, error) && count_bytes(bench, &bytes, error);
+    value_free(&result);
+    value_free(&name);
     if (!ran) return trials_fail(trials, rung, error);
     if (after == before || engine_launch_total(engine) != after)
         return error_set(error, ERROR_VALUE, "%s must launch a kernel, and its check must not",
                          bench->name);
-    uint64_t bytes;
-    return count_bytes(bench, &bytes, error) && trials_measure(trials, rung, bytes, error);
+    return trials_measure(trials, rung, bytes, error);
 }
 
-static bool try_rungs(Bench *bench, Trials *trials, Error *error) {
+static bool try_rungs(const Bench *bench, Trials *trials, Error *error) {
     char *rest = arena_strdup(bench->call->arena, bench->rungs.text);
     for (const char *rung; (rung = strsep(&rest, " "));)
         if (*rung && !try_rung(bench, trials, rung, error)) return false;
@@ -141,8 +137,8 @@ bool command_bench(Call *call, Error *error) {
     Trials trials = {.call = call, .title = call_string(call, call->rest), .heading = "rung"};
     bool ok = read_call(&bench, error) && trials_begin(&trials, error) &&
               trials_end(&trials, try_rungs(&bench, &trials, error), error);
-    for (size_t i = 0; i < bench.values.count; i++) value_free(&bench.values.items[i]);
-    free(bench.values.items);
+    for (size_t i = 0; i < bench.arguments.count; i++) value_free(&bench.arguments.items[i]);
+    free(bench.arguments.items);
     value_free(&bench.rungs);
     return ok;
 }

@@ -112,7 +112,7 @@ static bool run_words(Shell *shell, char **words, Error *error) {
         if (text_equal(*at, "-e"))
             ok = run_text(shell, *++at, error);
         else if (is_cuda_file(*at))
-            ok = shell_load(shell, shell->engine, *at, error);
+            ok = shell_load(shell, shell->engine, *at, *at, error);
         else
             ok = lang_run_file(shell->lang, *at, error);
     }

@@ -93,16 +93,24 @@ const char *call_name(Call *call, const char *what, Error *error) {
     return NULL;
 }
 
-const char *call_path(Call *call, Error *error) {
+const char *call_written_path(Call *call, Error *error) {
     bool may_be_variable = next_token(call).kind == TOKEN_NAME;
     const char *word = call_word(call, "a file's name", error);
-    if (!word) return NULL;
-    const Value *value = may_be_variable && lang_is_name(word) ? lang_get(call->lang, word) : NULL;
-    char *resolved =
-        source_resolve(call->rest, value && value->kind == VALUE_TEXT ? value->text : word);
+    if (!word || !may_be_variable || !lang_is_name(word)) return word;
+    const Value *value = lang_get(call->lang, word);
+    return value && value->kind == VALUE_TEXT ? arena_strdup(call->arena, value->text) : word;
+}
+
+const char *call_resolve(Call *call, const char *written) {
+    char *resolved = source_resolve(call->rest, written);
     const char *path = arena_strdup(call->arena, resolved);
     free(resolved);
     return path;
+}
+
+const char *call_path(Call *call, Error *error) {
+    const char *written = call_written_path(call, error);
+    return written ? call_resolve(call, written) : NULL;
 }
 
 bool call_value(Call *call, const char *what, Value *value, Error *error) {

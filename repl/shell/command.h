@@ -83,6 +83,9 @@ const char *call_word(Call *call, const char *what, Error *error);
 const char *call_name(Call *call, const char *what, Error *error);
 /* A word, or a variable that holds text, as a path relative to the script. */
 const char *call_path(Call *call, Error *error);
+/* Its two steps, for a command that also shows the path as it was written. */
+const char *call_written_path(Call *call, Error *error);
+const char *call_resolve(Call *call, const char *written);
 /* An expression; the caller frees `value`. */
 bool call_value(Call *call, const char *what, Value *value, Error *error);
 bool call_integer(Call *call, const char *what, int64_t *integer, Error *error);

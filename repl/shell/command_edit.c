@@ -75,18 +75,14 @@ bool shell_edit(Shell *shell, const char *path, uint32_t line, Error *error) {
 static bool edit_and_load(Call *call, const char *path, uint32_t line, Error *error) {
     if (!shell_edit(call->shell, path, line, error)) return false;
     if (text_ends_with(path, ".warp") || !file_exists(path)) return true;
-    return shell_load(call->shell, call->engine, path, error);
+    return shell_load(call->shell, call->engine, path, path, error);
 }
 
 /* KERNEL.cu, beside the script or in the current folder. */
 static const char *path_for(Call *call, const char *name, unsigned attempt) {
     int length = (int)strcspn(name, "<");
-    char *resolved = source_resolve(
-        call->rest, attempt > 1 ? arena_printf(call->arena, "%.*s_%u.cu", length, name, attempt)
-                                : arena_printf(call->arena, "%.*s.cu", length, name));
-    const char *path = arena_strdup(call->arena, resolved);
-    free(resolved);
-    return path;
+    const char *number = attempt > 1 ? arena_printf(call->arena, "_%u", attempt) : "";
+    return call_resolve(call, arena_printf(call->arena, "%.*s%s.cu", length, name, number));
 }
 
 static bool file_mentions(const char *path, const char *name) {
@@ -111,17 +107,29 @@ static bool edit_builtin(Call *call, const Unit *unit, const char *name, uint32_
     return edit_and_load(call, path, line, error);
 }
 
+/* A header is shown by a path that starts as its unit's name does. The caller frees the result. */
+static char *locate(const Unit *unit, const PtxFile *file) {
+    const char *name = unit_name(unit);
+    size_t folder_length = (size_t)(file_base_name(name) - name);
+    if (!file || text_equal(file->shown, name) || strncmp(file->shown, name, folder_length) != 0)
+        return memory_strdup(unit_path(unit));
+    char *folder = file_directory(unit_path(unit));
+    char *path = file_join(folder, file->shown + folder_length);
+    free(folder);
+    return path;
+}
+
 /* A kernel from a header is edited there, and the file that includes it is loaded again. */
 static bool edit_loaded(Call *call, const Unit *unit, const Definition *definition, Error *error) {
     if (!unit_path(unit)) return call_refuse(call, error, "this kernel has no file to edit");
-    const char *path = arena_strdup(call->arena, unit_name(unit));
-    char *absolute = file_absolute(path);
-    if (!text_equal(absolute, unit_path(unit))) path = arena_strdup(call->arena, unit_path(unit));
-    free(absolute);
-    const PtxFile *file = definition->file;
-    bool in_header = file && !text_equal(file->shown, unit_name(unit)) && file_exists(file->shown);
-    return shell_edit(call->shell, in_header ? file->shown : path, definition->line, error) &&
-           shell_load(call->shell, call->engine, path, error);
+    /* Loading frees the old unit. */
+    const char *path = arena_strdup(call->arena, unit_path(unit));
+    const char *shown = arena_strdup(call->arena, unit_name(unit));
+    char *edited = locate(unit, definition->file);
+    bool ok = shell_edit(call->shell, edited, definition->line, error) &&
+              shell_load(call->shell, call->engine, path, shown, error);
+    free(edited);
+    return ok;
 }
 
 static bool refuse_unknown(Call *call, const char *name, Error *error) {
@@ -180,5 +188,5 @@ bool command_new(Call *call, Error *error) {
     if (!file_write(path, text, strlen(text), error)) return false;
     output_note(call->out, "the new kernel is in %s.", path);
     if (can_edit()) return edit_and_load(call, path, 0, error);
-    return shell_load(call->shell, call->engine, path, error);
+    return shell_load(call->shell, call->engine, path, path, error);
 }

@@ -39,18 +39,19 @@ static size_t show_kernels_of(Output *out, Registry *registry, const Unit *unit,
     return count;
 }
 
-bool shell_load(Shell *shell, Engine *engine, const char *path, Error *error) {
-    char *shown = memory_strdup(path); /* `path` may be the last file, or the old unit's name */
-    if (file_exists(shown)) {
-        free(shell->last_file);
-        shell->last_file = memory_strdup(shown);
-    }
+static void remember_file(Shell *shell, const char *path) {
+    if (path == shell->last_file || !file_exists(path)) return;
+    free(shell->last_file);
+    shell->last_file = memory_strdup(path);
+}
+
+bool shell_load(Shell *shell, Engine *engine, const char *path, const char *shown, Error *error) {
+    remember_file(shell, path);
     output_flush(shell->out);
     output_hurry_progress(shell->out);
     output_progress(shell->out, "compiling %s", shown);
     Registry *registry = engine_registry(engine);
-    Unit *unit = registry_load(registry, shown, shown, error);
-    free(shown);
+    Unit *unit = registry_load(registry, path, shown, error);
     if (!unit && error->kind == ERROR_COMPILE && !error->hint && shell->is_interactive)
         return error_hint(error, "`edit` opens the file, and compiles it again");
     if (!unit) return false;
@@ -79,14 +80,14 @@ static bool check_is_cuda(Call *call, const char *path, Error *error) {
 }
 
 bool command_load(Call *call, Error *error) {
-    const char *path = call_path(call, error);
+    const char *written = call_written_path(call, error);
+    const char *path = written ? call_resolve(call, written) : NULL;
     if (!path || !check_is_cuda(call, path, error)) return false;
     if (!call_finish(call, error))
         return error_hint(error, "it loads one file; a name with spaces goes in quotes");
-    if (shell_load(call->shell, call->engine, path, error)) return true;
-    const char *with_extension = arena_printf(call->arena, "%s.cu", path);
-    if (error->kind == ERROR_FILE && file_exists(with_extension))
-        error_hint(error, "did you mean `%s`?", with_extension);
+    if (shell_load(call->shell, call->engine, path, written, error)) return true;
+    if (error->kind == ERROR_FILE && file_exists(arena_printf(call->arena, "%s.cu", path)))
+        error_hint(error, "did you mean `%s.cu`?", written);
     return false;
 }
 

@@ -135,7 +135,7 @@ static const HelpTopic TOPICS[] = {
      .example = "maxsquare([0 1 1; 1 1 1; 1 0 1])"},
     {.name = "out-of-bounds",
      .kind = TOPIC_FINDING,
-     .usage = "error: out-of-bounds",
+     .usage = "out-of-bounds (an error)",
      .text = "A thread read or wrote outside an array. Usually the grid has more threads than "
              "there are elements, and a guard such as `if (i < n)` is missing.",
      .example = "int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
@@ -143,14 +143,14 @@ static const HelpTopic TOPICS[] = {
                 "if (i < n) x[i] = 0;   // mended"},
     {.name = "misaligned",
      .kind = TOPIC_FINDING,
-     .usage = "error: misaligned",
+     .usage = "misaligned (an error)",
      .text = "A value of N bytes must lie at a multiple of N bytes. A float4 cannot start at "
              "element 1.",
      .example = "float4 v = *(float4 *)&x[i];       // fails for i = 1\n"
                 "float4 v = *(float4 *)&x[4 * i];   // mended"},
     {.name = "race",
      .kind = TOPIC_FINDING,
-     .usage = "error: race",
+     .usage = "race (an error)",
      .text = "Two threads touch one element, at least one of them writes, and nothing makes one "
              "wait for the other, so the answer depends on who comes first. `__syncthreads()` "
              "orders the threads of a block, a new launch orders blocks, and an atomic makes `+=` "
@@ -160,51 +160,51 @@ static const HelpTopic TOPICS[] = {
                 "x[t] = tile[127 - t];"},
     {.name = "uninitialized",
      .kind = TOPIC_FINDING,
-     .usage = "error: uninitialized",
+     .usage = "uninitialized (an error)",
      .text = "A value that nothing wrote decides a branch or an address, or reaches an output. "
              "Shared memory, local variables and `empty` matrices do not start as zero.",
      .example = "float sum;   // mended: float sum = 0;\n"
                 "for (int k = 0; k < n; k++) sum += x[k];"},
     {.name = "barrier",
      .kind = TOPIC_FINDING,
-     .usage = "error: barrier",
+     .usage = "barrier (an error)",
      .text = "The threads of a block wait at different `__syncthreads()`. All must reach the same "
              "one, so it cannot stand in a branch that only some take.",
      .example = "if (t < 32) { ...; __syncthreads(); } else { ...; __syncthreads(); }\n"
                 "if (t < 32) { ... } else { ... } __syncthreads();   // mended"},
     {.name = "warp-mask",
      .kind = TOPIC_FINDING,
-     .usage = "error: warp-mask",
+     .usage = "warp-mask (an error)",
      .text = "The mask of a shuffle, a vote or `__syncwarp` must name exactly the lanes that take "
              "part.",
      .example = "if (lane < 16) v += __shfl_xor_sync(0xffffffff, v, 1);   // names 32 lanes\n"
                 "if (lane < 16) v += __shfl_xor_sync(0x0000ffff, v, 1);   // mended"},
     {.name = "runaway",
      .kind = TOPIC_FINDING,
-     .usage = "error: runaway",
+     .usage = "runaway (an error)",
      .text = "A warp ran more instructions than `set steps` allows, which nearly always means an "
              "endless loop.",
      .example = "for (unsigned k = n; k >= 0; k--)   // an unsigned is never below 0"},
     {.name = "stack",
      .kind = TOPIC_FINDING,
-     .usage = "error: stack",
+     .usage = "stack (an error)",
      .text = "A device function called itself too deeply.",
      .example = "__device__ int f(int n) { return n * f(n - 1); }   // it never stops"},
     {.name = "division",
      .kind = TOPIC_FINDING,
-     .usage = "error: division",
+     .usage = "division (an error)",
      .text = "An integer was divided by zero. A GPU would go on with a meaningless value.",
      .example = "x[i] = 100 / i;   // thread 0 divides by zero"},
     {.name = "coverage",
      .kind = TOPIC_FINDING,
-     .usage = "note: coverage",
+     .usage = "coverage (a note)",
      .text = "The launch left elements of an output unwritten, had threads that did nothing, or "
              "seems to have x and y swapped.",
      .example = "A = iota(20); C = empty(20)\n"
                 "add_elements<<<20 / 8, 8>>>(A, A, C, 20)   // rounds down to 2 blocks"},
     {.name = "same-stream",
      .kind = TOPIC_FINDING,
-     .usage = "warning: same-stream",
+     .usage = "same-stream (a warning)",
      .text = "Threads gave `curand_init` the same seed, sequence and offset, so they draw the same "
              "numbers. Give each its own sequence, such as its index.",
      .example = "curand_init(seed, 0, 0, &state);   // every thread draws the same\n"

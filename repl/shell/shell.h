@@ -51,8 +51,8 @@ int shell_report(Shell *shell, Error *error);
  * failures end nothing; else as a script. */
 int shell_read_input(Shell *shell);
 
-/* Compiles a CUDA file as `load` does, and lists its kernels. */
-bool shell_load(Shell *shell, Engine *engine, const char *path, Error *error);
+/* Compiles a CUDA file as `load` does, and lists its kernels. Messages call it `shown`. */
+bool shell_load(Shell *shell, Engine *engine, const char *path, const char *shown, Error *error);
 /* Opens a file in the user's editor, at `line` unless that is 0, and waits. */
 bool shell_edit(Shell *shell, const char *path, uint32_t line, Error *error);
 

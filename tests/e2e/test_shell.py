@@ -167,7 +167,9 @@ class Statements(ShellTest):
             "namespace ns { template <int N> __global__ void put(int *x) { *x = N; } }\n"
             "template __global__ void ns::put<3>(int *);\n"
         )
-        text = "X = zeros(1, int); ns::put<3><<<1, 1>>>(X); X; n = 3; X *= 0; put<n><<<1, 1>>>(X); X"
+        text = (
+            "X = zeros(1, int); ns::put<3><<<1, 1>>>(X); X; n = 3; X *= 0; put<n><<<1, 1>>>(X); X"
+        )
         self.assertEqual(self.json(load + text).values, [[3], [3]])
 
     def test_control_characters_stay_out_of_the_terminal(self):
@@ -200,6 +202,15 @@ class Kernels(ShellTest):
     def test_edit_recompiles(self):
         text = self.kernel(TWICE, "k.cu") + "edit twice; X = [1]; twice<<<1, 1>>>(X, 1); X"
         self.assertEqual(self.value(text, env=self.editor("sed -i 's/= 2/= 5/'")), [5])
+
+    def test_edit_finds_a_kernel_in_a_header_of_a_scripts_file(self):
+        self.write("work/src/parts/k.cuh", TWICE)
+        self.write("work/src/k.cu", '#include "parts/k.cuh"')
+        self.write("work/s.warp", 'load "src/k.cu"')
+        text = "run work/s.warp; edit twice; X = [1]; twice<<<1, 1>>>(X, 1); X"
+        result = self.json(text, env=self.editor("sed -i 's/= 2/= 5/'"))
+        self.assertEqual(result.values, [[5]])
+        self.assertEqual([event["file"] for event in result.of("kernels")], ["src/k.cu"] * 2)
 
     def test_edit_opens_a_file_that_does_not_compile(self):
         self.write("k.cu", TWICE.replace("*= 2;", "*= 2"))
@@ -236,7 +247,9 @@ class Kernels(ShellTest):
     def test_settings(self):
         out = self.script("set checks off; set steps 1000 * 5; set order = reverse; set").out
         self.assertRegex(out, r"backend +sim .*\nchecks +off .*\nsteps +5000 .*\norder +reverse ")
-        self.assertRegex(self.script("set order random; set backend auto; set order").out, "forward")
+        self.assertRegex(
+            self.script("set order random; set backend auto; set order").out, "forward"
+        )
 
 
 class Help(ShellTest):

@@ -51,7 +51,7 @@ static bool fill_literal(Lang *lang, const Node *node, Matrix *matrix, ConvertRu
                          const Node **rounded, Error *error) {
     uint64_t index = 0;
     for (const Node *item = node->items; item; item = item->next) {
-        Scalar given, stored;
+        Scalar given = {0}, stored = {0};
         if (!evaluate_element(lang, item, &given, error)) return false;
         if (!convert_scalar(given, matrix->type, rule, &stored, error))
             return node_blame(lang, item, error);

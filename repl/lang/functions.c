@@ -130,13 +130,13 @@ static bool check_call_depth(const Lang *lang, Error *error) {
     return error_hint(error, "a function that calls itself needs a case in which it does not");
 }
 
-/* It empties the arguments, so that a temporary matrix has one owner and is not copied. */
+/* It empties the arguments, so that a temporary matrix has one owner and is not copied. The caller
+ * holds a reference to the function, which may run a script that defines it anew. */
 static bool run_function(Lang *lang, Function *function, Value *arguments, size_t count,
                          Value *result, Error *error) {
     if (!check_call_depth(lang, error)) return false;
     Frame frame = {.function = function, .began_at = lang->clock}, *caller = lang->frame;
     const Source *caller_source = lang->source;
-    function->references++;
     lang->frame = &frame;
     lang->source = &function->source;
     lang->calls++;
@@ -147,7 +147,6 @@ static bool run_function(Lang *lang, Function *function, Value *arguments, size_
     lang->source = caller_source;
     lang->frame = caller;
     frame_release(&frame);
-    function_release(function);
     return ok;
 }
 
@@ -167,7 +166,7 @@ bool evaluate_call(Lang *lang, const Node *node, Value *value, Error *error) {
     if (!check_count(function, node->count, error)) return false;
     Value *arguments = memory_alloc((node->count + 1) * sizeof *arguments), *next = arguments;
     bool ok = true;
-    function->references++; /* an argument may run a script that defines it anew */
+    function->references++;
     for (const Node *item = node->items; item && ok; item = item->next)
         ok = evaluate_value(lang, item, next++, error);
     ok = ok && run_function(lang, function, arguments, node->count, value, error);
@@ -187,7 +186,9 @@ bool function_call(Lang *lang, Symbol *symbol, const Value *arguments, size_t co
     if (!function || !check_count(function, count, error)) return false;
     Value *copies = memory_alloc((count + 1) * sizeof *copies);
     for (size_t i = 0; i < count; i++) copies[i] = value_copy(&arguments[i]);
+    function->references++;
     bool ok = run_function(lang, function, copies, count, result, error);
+    function_release(function);
     free_arguments(copies, count);
     return ok;
 }

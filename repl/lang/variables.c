@@ -19,7 +19,9 @@ Variable *variable_find(Lang *lang, Symbol *symbol) {
     return &symbol->global;
 }
 
-static Variable *add_local(Frame *frame, Symbol *symbol) {
+static Variable *find_or_add_local(Frame *frame, Symbol *symbol) {
+    Variable *found = find_local(frame, symbol);
+    if (found) return found;
     Local *local = memory_alloc(sizeof *local);
     /* The statements that are older than the frame will outlive it, so they must not save it. */
     *local = (Local){.symbol = symbol, .variable.saved_at = frame->began_at, .next = frame->locals};
@@ -28,8 +30,7 @@ static Variable *add_local(Frame *frame, Symbol *symbol) {
 }
 
 void variable_assign(Lang *lang, Symbol *symbol, Value value) {
-    Variable *variable = lang->frame ? find_local(lang->frame, symbol) : &symbol->global;
-    if (!variable) variable = add_local(lang->frame, symbol);
+    Variable *variable = lang->frame ? find_or_add_local(lang->frame, symbol) : &symbol->global;
     variable_save(lang, lang->statement, variable);
     value_free(&variable->value);
     variable->value = value;

@@ -62,7 +62,7 @@ static bool receive(Pipe *pipe, Error *error) {
 }
 
 static void drop_front(Text *text, size_t length) {
-    if (!length) return;
+    if (!text->bytes) return;
     text->length -= length;
     memmove(text->bytes, text->bytes + length, text->length + 1);
 }

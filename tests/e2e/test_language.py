@@ -1,5 +1,7 @@
 """The language. In scripts/, each `#>` comment is the next line that the script must print."""
 
+import operator
+import random
 import re
 from pathlib import Path
 
@@ -96,6 +98,53 @@ class Mistakes(ShellTest):
         lines = self.script("x = " + "1 + " * 200 + "oops + 1", status=2).err.splitlines()
         self.assertLessEqual(len(lines[1]), 100)
         self.assertEqual(lines[1].index("oops"), lines[2].index("^~~~"))
+
+
+def c_divide(a, b):
+    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
+
+
+# C's binary operators, loosest first.
+LEVELS = [
+    {"||": lambda a, b: bool(a or b)},
+    {"&&": lambda a, b: bool(a and b)},
+    {"|": operator.or_},
+    {"^": operator.xor},
+    {"&": operator.and_},
+    {"==": operator.eq, "!=": operator.ne},
+    {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge},
+    {"<<": operator.lshift, ">>": operator.rshift},
+    {"+": operator.add, "-": operator.sub},
+    {"*": operator.mul, "/": c_divide, "%": lambda a, b: a - b * c_divide(a, b)},
+]
+
+
+def random_expression(rng, depth):
+    """Its text, with only the parentheses that C needs; its level; and its value."""
+    if depth == 0:
+        number = rng.randrange(-9, 20)
+        return str(number), len(LEVELS), number
+    while True:
+        level = rng.randrange(len(LEVELS))
+        sign, apply = rng.choice(list(LEVELS[level].items()))
+        left, left_level, a = random_expression(rng, rng.randrange(depth))
+        right, right_level, b = random_expression(rng, rng.randrange(depth))
+        if (sign in "/%" and b == 0) or (sign in ("<<", ">>") and not 0 <= b < 20):
+            continue
+        if abs(value := int(apply(a, b))) < 2**63:
+            left = f"({left})" if left_level < level else left
+            right = f"({right})" if right_level <= level else right
+            return f"{left} {sign} {right}", level, value
+
+
+class Expressions(ShellTest):
+    def test_random_ones_mean_what_they_do_in_c(self):
+        rng = random.Random(1)
+        texts, _, values = zip(*(random_expression(rng, 6) for _ in range(1500)), strict=True)
+        results = self.warpsh("--json", stdin="\n".join(texts)).values
+        self.assertEqual(
+            list(zip(texts, results, strict=True)), list(zip(texts, values, strict=True))
+        )
 
 
 class Assertions(ShellTest):

@@ -1,7 +1,9 @@
 # The simulator's lane kernels are built once for each level of SIMD, and chosen at run time.
 
 LANES := $(BUILD)/repl/sim/lanes
-LANE_FLAGS = -O3 -fno-math-errno -fno-trapping-math -fno-strict-aliasing
+# Under a sanitizer the loops do not vectorise, and -O3 would only take a minute longer.
+LANE_FLAGS := $(if $(findstring -fsanitize,$(CFLAGS)),,-O3) \
+	-fno-math-errno -fno-trapping-math -fno-strict-aliasing
 LANE_FLAGS_avx2 = -mavx2 -mfma
 LANE_FLAGS_avx512 = $(LANE_FLAGS_avx2) -mavx512f -mavx512dq -mavx512vl -mavx512bw \
 	-mprefer-vector-width=512
@@ -12,7 +14,8 @@ ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
 OBJECTS += $(LANES)_avx2.o $(LANES)_avx512.o
 
 $(LANES)_avx2.o $(LANES)_avx512.o: $(LANES)_%.o: repl/sim/lanes.c
-	@mkdir -p $(@D)
-	@$(CC) $(BASE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LANE_FLAGS) $(LANE_FLAGS_$*) \
+	$(call say,compile,$< for $*)
+	mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(LANE_FLAGS) $(LANE_FLAGS_$*) \
 		-DLANE_KIT=lanes_$* -MMD -MP -c $< -o $@
 endif

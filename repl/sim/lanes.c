@@ -29,6 +29,7 @@ static const U64 WIDE_BIT[WARP_SIZE] = {EIGHT_BITS(0), EIGHT_BITS(8), EIGHT_BITS
 
 /* A result may replace an input, but only in the same lane. */
 #ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed" /* not every loop can be vectorised */
 #define EACH_LANE _Pragma("clang loop vectorize(assume_safety)") for (int i = 0; i < WARP_SIZE; i++)
 #else
 #define EACH_LANE _Pragma("GCC ivdep") for (int i = 0; i < WARP_SIZE; i++)

@@ -40,12 +40,6 @@ static const struct {
 
 static bool read_conditional(Reader *reader, CInteger *integer);
 
-size_t expression_word_length(const char *at) {
-    size_t length = 0;
-    while (isalnum((unsigned char)at[length]) || at[length] == '_') length++;
-    return length;
-}
-
 static const char *peek(const Reader *reader) {
     return reader->at + strspn(reader->at, " \t");
 }
@@ -57,7 +51,7 @@ static bool accept_sign(Reader *reader, const char *sign) {
 }
 
 static bool accept_word(Reader *reader, const char *word) {
-    return expression_word_length(peek(reader)) == strlen(word) && accept_sign(reader, word);
+    return text_word_length(peek(reader)) == strlen(word) && accept_sign(reader, word);
 }
 
 static CInteger converted(uint64_t bits, CInteger type) {
@@ -86,13 +80,13 @@ static bool read_number(Reader *reader, CInteger *integer) {
     bool is_unsigned = strcspn(suffix, "uU") < length || (*start == '0' && bits >> 31 == 1);
     bool is_long = strcspn(suffix, "lL") < length || bits > (is_unsigned ? UINT32_MAX : INT32_MAX);
     *integer = (CInteger){(int64_t)bits, is_unsigned, is_long};
-    return *reader->at != '.' && !expression_word_length(reader->at);
+    return *reader->at != '.' && !text_word_length(reader->at);
 }
 
 static bool read_name(Reader *reader, CInteger *integer) {
     const char *start = peek(reader);
-    size_t length = expression_word_length(start);
-    if (length && start[length] == '.') length += 1 + expression_word_length(start + length + 1);
+    size_t length = text_word_length(start);
+    if (length && start[length] == '.') length += 1 + text_word_length(start + length + 1);
     char name[MAX_NAME] = {0};
     if (length == 0 || length >= sizeof name) return false;
     memcpy(name, start, length);

@@ -28,6 +28,3 @@ typedef struct {
 /* Reads the longest expression at `text`, within its line. Appends it to `filled`, if not NULL. */
 bool expression_evaluate(const char *text, const ExpressionNames *names, Text *filled,
                          Expression *expression);
-
-/* The length of the name or number at `at`. */
-size_t expression_word_length(const char *at);

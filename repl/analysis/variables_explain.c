@@ -69,8 +69,8 @@ typedef struct {
 static void find_definitions(const char *text, const char *name, Definitions *definitions) {
     size_t length = strlen(name);
     for (const char *at = text; (at = strstr(at, name)); at += length) {
-        if (expression_word_length(at) != length) continue;
-        if (at > text && expression_word_length(at - 1)) continue;
+        if (text_word_length(at) != length) continue;
+        if (at > text && text_word_length(at - 1)) continue;
         const char *newline = memrchr(text, '\n', (size_t)(at - text));
         const char *line = newline ? newline + 1 : text, *value = find_definition(line, at, length);
         if (value) *definitions = (Definitions){line, value, definitions->count + 1};
@@ -153,7 +153,7 @@ static bool is_declared(const Explainer *explainer, const char *name) {
     const char *end = before_blanks(explainer, name);
     if (end == explainer->line) return false;
     bool follows_else = end - explainer->line >= 4 && text_starts_with(end - 4, "else");
-    return end[-1] == ',' || (expression_word_length(end - 1) && !follows_else);
+    return end[-1] == ',' || (text_word_length(end - 1) && !follows_else);
 }
 
 static void explain_assignment(Explainer *explainer, Variable *variable, const char *name,
@@ -216,7 +216,7 @@ LineArithmetic variables_explain(Arena *arena, const char *line, Variables befor
                       before.count},
     };
     for (const char *at = explainer.line; *at;) {
-        size_t length = expression_word_length(at);
+        size_t length = text_word_length(at);
         if (length && !isdigit((unsigned char)*at)) explain_word(&explainer, at, length);
         at += MAX(length, 1);
     }

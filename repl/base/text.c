@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,6 +76,12 @@ bool text_has_word(const char *words, const char *word) {
         words += length + (words[length] != '\0');
     }
     return false;
+}
+
+size_t text_word_length(const char *at) {
+    size_t length = 0;
+    while (!(at[length] & 0x80) && (isalnum(at[length]) || at[length] == '_')) length++;
+    return length;
 }
 
 const char *text_plural(unsigned long long count) {

@@ -26,5 +26,8 @@ bool text_ends_with(const char *string, const char *suffix);
 /* Whether `word` is one of `words`, which have a blank between them. */
 bool text_has_word(const char *words, const char *word);
 
+/* The length of the letters, digits and underscores at `at`; 0 if it is anything else. */
+size_t text_word_length(const char *at);
+
 /* "" for one, else "s". */
 const char *text_plural(unsigned long long count);

@@ -2,6 +2,7 @@
 #include "compile/cache.h"
 
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/memory.h"
 
 #include <dirent.h>
@@ -12,20 +13,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static uint64_t hash_of(const char *bytes, size_t length) {
-    uint64_t hash = length;
-    for (size_t at = 0; at < length; at += sizeof hash) {
-        uint64_t word = 0;
-        memcpy(&word, bytes + at, MIN(sizeof word, length - at));
-        hash = (hash ^ word) * 0x9e3779b97f4a7c15U;
-        hash ^= hash >> 29;
-    }
-    return hash;
-}
-
 static char *entry_path(const char *folder, const Text *key) {
     Text path = {0};
-    text_printf(&path, "%s/%016" PRIx64, folder, hash_of(key->bytes, key->length));
+    text_printf(&path, "%s/%016" PRIx64, folder, hash_add(HASH_START, key->bytes, key->length));
     return path.bytes;
 }
 
@@ -47,7 +37,7 @@ static bool unpack(Text *entry, const Text *key, Text *parts, size_t count) {
     memcpy(&checksum, entry->bytes + entry->length, sizeof checksum);
     size_t at = 0;
     Text its_key = {0};
-    bool fits = checksum == hash_of(entry->bytes, entry->length) &&
+    bool fits = checksum == hash_add(HASH_START, entry->bytes, entry->length) &&
                 take_part(entry, &at, &its_key) && its_key.length == key->length &&
                 memcmp(its_key.bytes, key->bytes, key->length) == 0;
     text_free(&its_key);
@@ -81,7 +71,7 @@ void cache_store(const char *folder, const Text *key, const Text *parts, size_t 
     Text entry = {0};
     add_part(&entry, key);
     for (size_t i = 0; i < count; i++) add_part(&entry, &parts[i]);
-    uint64_t checksum = hash_of(entry.bytes, entry.length);
+    uint64_t checksum = hash_add(HASH_START, entry.bytes, entry.length);
     text_append(&entry, (const char *)&checksum, sizeof checksum);
     char *path = entry_path(folder, key);
     Error ignored = {0};

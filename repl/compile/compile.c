@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Change it whenever the flags or an entry's parts change. */
-#define CACHE_VERSION "2"
+#define CACHE_VERSION "1"
 /* In the -G build of an instance, a variable that points to the kernel. */
 #define INSTANCE_POINTER "warpsh_instance"
 

@@ -63,14 +63,8 @@ static bool read_heading(Arena *arena, const char *line, DiagnosticKind kind, He
     return false;
 }
 
-static bool is_word_byte(char c) {
-    return isalnum((unsigned char)c) || c == '_';
-}
-
 static size_t token_length(const char *at) {
-    size_t length = 0;
-    while (is_word_byte(at[length])) length++;
-    return MAX(length, 1);
+    return MAX(text_word_length(at), 1);
 }
 
 static bool is_caret_line(const char *line) {

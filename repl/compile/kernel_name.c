@@ -5,12 +5,6 @@
 #include <ctype.h>
 #include <string.h>
 
-static size_t word_length(const char *at) {
-    size_t length = 0;
-    while (isalnum((unsigned char)at[length]) || at[length] == '_') length++;
-    return length;
-}
-
 static void add_word(Text *out, const char *word, size_t length) {
     if (isdigit((unsigned char)*word))
         while (strchr("uUlL", word[length - 1])) length--;
@@ -27,7 +21,7 @@ static Text normalise(const char *name) {
     Text out = {0};
     text_add(&out, "");
     for (const char *at = name; *at;) {
-        size_t length = word_length(at), cast = *at == '(' ? strcspn(at, ")") : 0;
+        size_t length = text_word_length(at), cast = *at == '(' ? strcspn(at, ")") : 0;
         if (length)
             add_word(&out, at, length);
         else if (cast && at[cast] && (isdigit((unsigned char)at[cast + 1]) || at[cast + 1] == '-'))

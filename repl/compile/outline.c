@@ -10,10 +10,6 @@ enum { MAX_NAMESPACES = 32, MAX_RAW_DELIMITER = 16 };
 
 static const char BLANKS[] = " \t\n\v\f";
 
-static bool is_word_byte(char c) {
-    return isalnum((unsigned char)c) || c == '_';
-}
-
 /* R"delimiter( ... )delimiter" */
 static const char *skip_raw_string(const char *quote) {
     size_t length = strcspn(quote + 1, "(\n");
@@ -125,8 +121,8 @@ void outline_definition(const char *text, uint32_t line, uint32_t *first, uint32
 }
 
 static bool is_word(const char *mask, const char *at, const char *word) {
-    return (at == mask || !is_word_byte(at[-1])) && text_starts_with(at, word) &&
-           !is_word_byte(at[strlen(word)]);
+    return text_starts_with(at, word) && !text_word_length(at + strlen(word)) &&
+           (at == mask || !text_word_length(at - 1));
 }
 
 bool outline_host_body(const char *text, uint32_t line, size_t *start, size_t *end) {
@@ -162,7 +158,7 @@ static const char *find_name(const char *at, const char **end) {
     for (; *(at += strcspn(at, "(;{")) == '('; at = skip_brackets(at, '(', ')')) {
         for (*end = at; strchr(BLANKS, (*end)[-1]);) --*end;
         const char *name = *end;
-        while (is_word_byte(name[-1])) name--;
+        while (text_word_length(name - 1)) name--;
         if (name < *end && !text_starts_with(name, "__")) return name;
     }
     return NULL;

@@ -1,5 +1,6 @@
 #include "ptx/names.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 
 #include <ctype.h>
@@ -7,12 +8,6 @@
 #include <string.h>
 
 enum { FIRST_BUCKET_COUNT = 512, MAX_REGISTER_DIGITS = 9 };
-
-static uint32_t hash_of(const char *text, size_t length) {
-    uint32_t hash = 2166136261U;
-    for (size_t i = 0; i < length; i++) hash = (hash ^ (uint8_t)text[i]) * 16777619U;
-    return hash;
-}
 
 static void insert(Names *names, Name *name) {
     Name **bucket = &names->buckets[name->hash & (names->bucket_count - 1)];
@@ -40,7 +35,7 @@ void names_free(Names *names) {
 
 Name *names_intern(Names *names, const char *text, size_t length) {
     if (names->count >= names->bucket_count) grow(names);
-    uint32_t hash = hash_of(text, length);
+    uint32_t hash = (uint32_t)hash_add(HASH_START, text, length);
     for (Name *name = names->buckets[hash & (names->bucket_count - 1)]; name; name = name->next)
         if (name->hash == hash && name->length == length && memcmp(name->text, text, length) == 0)
             return name;
@@ -76,7 +71,8 @@ static const Binding *find_range(Names *names, const Name *name) {
     size_t stem = name->length;
     while (stem > 0 && isdigit((uint8_t)name->text[stem - 1])) stem--;
     if (stem == name->length || name->length - stem > MAX_REGISTER_DIGITS) return NULL;
-    unsigned long number = strtoul(name->text + stem, NULL, 10);
+    uint32_t number = 0;
+    for (size_t i = stem; i < name->length; i++) number = number * 10 + (name->text[i] - '0');
     const Binding *range = innermost(&names_intern(names, name->text, stem)->range);
     while (range && (range->scope->is_closed || number >= range->count)) range = range->hidden;
     return range;

@@ -37,6 +37,7 @@ static void parse_datum(PtxParser *parser, Section *section, size_t size) {
 /* 0 unless the token is .b8, .b16, .b32 or .b64. */
 static size_t datum_size(const ScanToken *token) {
     if (token->kind != SCAN_DIRECTIVE || token->name->text[0] != 'b') return 0;
+    if (token->name->text[1] == '8') return 1; /* nearly all are */
     unsigned long bits = strtoul(token->name->text + 1, NULL, 10);
     return bits <= 64 ? bits / 8 : 0;
 }

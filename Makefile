@@ -33,7 +33,7 @@ say = $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,printf '%-8s %s\n' '$(1)
 all: $(BUILD)/warpsh
 
 # Set-up runs before anything else and defines NVCC, CUDA_INCLUDE and CUDA_LIB. NVCC=path picks one.
-ifneq ($(filter-out clean uninstall dist test-gpu,$(GOALS)),)
+ifneq ($(filter-out clean uninstall dist test-gpu bench-gpu,$(GOALS)),)
 CHOSEN_NVCC := $(NVCC)
 PURPOSES := $(if $(filter test% setup,$(GOALS)),test) $(if $(filter lint% format,$(GOALS)),lint) \
             $(if $(filter fuzz%,$(GOALS)),fuzz)

@@ -8,8 +8,10 @@ LIBS += -L$(CUDA_LIB) -lcudart_static -ldl -lrt -lpthread
 HAS_HEADERS = $(CC) $(CPPFLAGS) -include stdio.h -include readline/readline.h -include jansson.h \
               -include curses.h -fsyntax-only -x c /dev/null 2>/dev/null
 
-.PHONY: test-gpu
-test-gpu:
-	if [ -x $(BUILD)/warpsh ] && ! $(HAS_HEADERS); then echo "testing $(BUILD)/warpsh as it is"; \
+.PHONY: test-gpu gpu-build
+gpu-build:
+	if [ -x $(BUILD)/warpsh ] && ! $(HAS_HEADERS); then echo "using $(BUILD)/warpsh as it is"; \
 	else $(MAKE) all; fi
+
+test-gpu: gpu-build
 	python3 tests/run.py --build $(BUILD) --gpu $(ONLY)

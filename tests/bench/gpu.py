@@ -83,6 +83,12 @@ def show(benches: list[dict[str, Any]], peers: dict[str, float]) -> bool:
     return missed == 0
 
 
+def reason_of(failure: subprocess.CalledProcessError) -> str:
+    if "--json" in failure.cmd and failure.returncode in (1, 2):
+        return json.loads(failure.stdout.splitlines()[-1])["message"]
+    return f"{failure.cmd[0]} failed\n{failure.stderr}"
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--warpsh", type=Path, default=Path("build/warpsh"))
@@ -91,9 +97,7 @@ def main() -> int:
     try:
         return 0 if show(time_rungs(options.warpsh), time_peers(options.nvcc)) else 1
     except subprocess.CalledProcessError as failure:
-        last_line = "".join(failure.stdout.splitlines()[-1:])
-        print(f"not measured: {failure.cmd[0]} failed", last_line, sep="\n", file=sys.stderr)
-        print(failure.stderr, end="", file=sys.stderr)
+        print(f"not measured: {reason_of(failure)}", file=sys.stderr)
         return 2
 
 

@@ -75,9 +75,18 @@ class Ladder(ShellTest):
         """The value events of the rung on each list of arguments. It must find nothing to say."""
         lines = [f'{self.algorithm}({arguments}, "{rung}")' for arguments in calls]
         result = self.json("\n".join([f"set checks {checks}", *lines]))
-        self.assertEqual(result.problems, [])
+        self.assertEqual(result.findings, [])
         self.assertEqual(len(result.of("value")), len(calls))
         return result.of("value")
+
+    def bench_passes(self, arguments, result):
+        """Whether `bench` accepts that result from a rung of the user's own."""
+        names = ", ".join(f"p{i}" for i in range(len(arguments)))
+        script = f"def {self.algorithm}({names}, rung) {{ T = transpose([1]); return {result} }}\n"
+        script += f'bench {self.algorithm}({", ".join(arguments)}, "mine")'
+        done = self.script(script, status=None)
+        self.assertEqual(done.status, 1 if "wrong result" in done.text else 0, done.text)
+        return done.status == 0
 
     def check_every_rung(self, cases):
         """`cases` maps arguments to the matrix expected. Checks on and off run different builds."""
@@ -123,10 +132,10 @@ class Add(Ladder):
         text = self.script("add(ones(2, 3), ones(3, 2))", status=2).text
         self.assertIn("2 by 3 and 3 by 2", text)
 
-    def test_the_check_fails_a_wrong_sum_and_nan(self):
-        checks = "_add_check([3], [1], [2]); _add_check([4], [1], [2])\n"
-        checks += "N = [0] / [0]; _add_check(N, N, [2])"
-        self.assertEqual(self.json(checks).values, [1, 0, 0])
+    def test_bench_fails_a_wrong_sum_and_nan(self):
+        self.assertTrue(self.bench_passes(["[1]", "[2]"], "[3]"))
+        self.assertFalse(self.bench_passes(["[1]", "[2]"], "[4]"))
+        self.assertFalse(self.bench_passes(["[0] / [0]", "[2]"], "[0] / [0]"))
 
 
 class Randomize(Ladder):
@@ -182,10 +191,11 @@ class Randomize(Ladder):
         self.assertEqual(values[0], values[1])
         self.assertEqual(values[2], values[3])
 
-    def test_the_check_fails_a_fill_that_is_not_uniform(self):
-        fills = ["R", "R * 0", "R * 0.8", "abs(R)", "R + 0.25", "R / (R * 0)", "R * 0 / (R * 0)"]
-        checks = "".join(f"_randomize_check({fill}, 64, 64)\n" for fill in fills)
-        self.assertEqual(self.json("R = randomize(64, 64)\n" + checks).values, [1] + [0] * 6)
+    def test_bench_fails_a_fill_that_is_not_uniform(self):
+        uniform = "(rand(64, 64, double) - 0.5)"
+        self.assertTrue(self.bench_passes(["64", "64"], uniform))
+        for fill in ("R * 0", "R * 0.8", "abs(R)", "R + 0.25", "R / 0", "R * 0 / 0", "R[0:63, :]"):
+            self.assertFalse(self.bench_passes(["64", "64"], fill.replace("R", uniform)), fill)
 
 
 class Transpose(Ladder):

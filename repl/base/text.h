@@ -16,6 +16,14 @@ void text_add(Text *text, const char *string);
 void text_printf(Text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void text_vprintf(Text *text, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
+/* text_vprintf of the enclosing function's "...", which follows its parameter `format`. */
+#define TEXT_PRINTF_REST(text, format)                                                             \
+    do {                                                                                           \
+        va_list rest;                                                                              \
+        va_start(rest, format);                                                                    \
+        text_vprintf(text, format, rest);                                                          \
+        va_end(rest);                                                                              \
+    } while (0)
 const char *text_string(const Text *text) __attribute__((returns_nonnull));
 void text_clear(Text *text);
 void text_free(Text *text); /* leaves it empty */

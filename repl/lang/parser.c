@@ -137,10 +137,7 @@ bool parser_arguments(Parser *p, Node *parent, Node *(*rule)(Parser *p)) {
 
 Node *parser_fail(Parser *p, size_t start, size_t end, const char *format, ...) {
     Text message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&message, format, arguments);
-    va_end(arguments);
+    TEXT_PRINTF_REST(&message, format);
     error_set(p->error, ERROR_SYNTAX, "%s", text_string(&message));
     text_free(&message);
     source_blame(source_part(p->source, start, end), p->error);

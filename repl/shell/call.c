@@ -26,10 +26,7 @@ bool call_at_end(const Call *call) {
 
 bool call_refuse(Call *call, Error *error, const char *format, ...) {
     Text message = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&message, format, arguments);
-    va_end(arguments);
+    TEXT_PRINTF_REST(&message, format);
     error_set(error, ERROR_USAGE, "%s", text_string(&message));
     text_free(&message);
     error_hint(error, "usage: `%s`", call->command->usage);

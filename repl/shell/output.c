@@ -166,10 +166,7 @@ void output_bytes(Output *out, Style style, const char *bytes, size_t length) {
 
 void output_text(Output *out, Style style, const char *format, ...) {
     Text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&text, format, arguments);
-    va_end(arguments);
+    TEXT_PRINTF_REST(&text, format);
     output_bytes(out, style, text.bytes, text.length);
     text_free(&text);
 }
@@ -221,20 +218,14 @@ static void write_wrapped(Output *out, Style style, size_t indent, const char *t
 
 void output_paragraph(Output *out, Style style, size_t indent, const char *format, ...) {
     Text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&text, format, arguments);
-    va_end(arguments);
+    TEXT_PRINTF_REST(&text, format);
     write_wrapped(out, style, indent, text_string(&text));
     text_free(&text);
 }
 
 void output_note(Output *out, const char *format, ...) {
     Text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&text, format, arguments);
-    va_end(arguments);
+    TEXT_PRINTF_REST(&text, format);
     if (out->is_json) {
         output_event(out, "note", json_pack("{so}", "text", output_json_text(text_string(&text))));
     } else {
@@ -261,10 +252,7 @@ void output_progress(Output *out, const char *format, ...) {
     bool is_mid_line = out->results.is_terminal && out->results.column;
     if (!out->errors.is_terminal || is_mid_line || clock_seconds() < out->progress_due) return;
     Text text = {0}, safe = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&text, format, arguments);
-    va_end(arguments);
+    TEXT_PRINTF_REST(&text, format);
     unicode_append_safe(&safe, text_string(&text), strcspn(text_string(&text), "\n"));
     safe.length = unicode_fit(text_string(&safe), safe.length, stream_width(&out->errors) - 1);
     if (!out->errors.has_unicode) make_ascii(&safe);

@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { LARGEST_ELEMENT = 64 };
+
 Array array_of_buffer(const LaunchBuffer *buffer, uint32_t region, const Matrix *before) {
     uint32_t unit = (uint32_t)element_size(buffer->type);
     return (Array){.name = buffer->name,
@@ -36,7 +38,7 @@ static bool find_element_type(const DebugType *type, ElementType *found) {
 /* Takes the inner lengths from the type, and the outermost from the size, since `extern
  * __shared__` arrays have none. Lengths past the third count as slabs. */
 static void measure(Array *array, const DebugType *type, uint64_t size) {
-    int64_t count = (int64_t)(size / array->unit);
+    int64_t count = (int64_t)((size + array->unit - 1) / array->unit);
     array->slabs = array->rows = 1;
     array->cols = count;
     array->rank = count != 1;
@@ -50,10 +52,19 @@ static void measure(Array *array, const DebugType *type, uint64_t size) {
     if (array->rank == 3) array->slabs = MAX(count / MAX(array->rows * array->cols, 1), 1);
 }
 
+/* A struct that only wraps something is drawn as that. */
+static const DebugType *unwrap(const DebugType *type) {
+    while (type && type->kind == DEBUG_STRUCT && type->member_count == 1 &&
+           type->members->type->size == type->size)
+        type = type->members->type;
+    return type;
+}
+
+/* Large structs are drawn word by word. */
 Array array_of_variable(const SimRegion *region, Arena *arena) {
-    const DebugType *element = region->type;
+    const DebugType *whole = unwrap(region->type), *element = whole;
     while (element && element->kind == DEBUG_ARRAY) element = element->target;
-    bool is_typed = element && element->size;
+    bool is_typed = element && element->size && element->size <= LARGEST_ELEMENT;
     Array array = {.name = arena_strdup(arena, region->name ? region->name : "shared"),
                    .kind = region->kind,
                    .region = region->id,
@@ -61,7 +72,7 @@ Array array_of_variable(const SimRegion *region, Arena *arena) {
                    .type_name = is_typed ? arena_strdup(arena, element->name) : "words"};
     array.is_numeric = is_typed && find_element_type(element, &array.type);
     array.log = log_new(array.unit);
-    measure(&array, region->type, region->size);
+    measure(&array, is_typed ? whole : NULL, region->size);
     return array;
 }
 

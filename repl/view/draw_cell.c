@@ -118,9 +118,7 @@ static Face thread_face(const Drawing *drawing, const Pane *pane, const TallyCel
         face.paint = state.paint;
         face.glyph = state.glyph;
     } else if (cell->touched) {
-        TallyCell busy = *cell;
-        busy.was_written = true;
-        shade(&face, drawing, pane, &busy);
+        shade(&face, drawing, pane, cell);
         bool shows_count = drawing->look.colouring == COLOUR_COUNT;
         if (pane->chart.level == LEVEL_LABELS)
             words_value(&face.label, scalar_ulong(shows_count ? cell->accesses : in_block),

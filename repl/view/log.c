@@ -3,13 +3,12 @@
 #include "base/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Far enough out for any stray pointer, and safe to multiply by an element's size. */
 #define FARTHEST_ITEM ((int64_t)1 << 42)
-enum { RECENT_STENCILS = 1024 };
+enum { RECENT_STENCILS = 1024, CHUNK_ENTRIES = 256 };
 
-/* Runs are compared as bytes, so they have no padding. */
+/* Adjacent lanes whose offsets are equal, or follow one another. */
 typedef struct {
     int64_t delta; /* from the access's lowest byte */
     uint16_t lane, count;
@@ -21,6 +20,7 @@ typedef struct {
     int64_t extent; /* in bytes */
     uint32_t first_run, run_count;
     uint32_t size, site;
+    LaneMask lanes;
     AccessKind kind;
     bool is_fault;
 } Stencil;
@@ -31,9 +31,15 @@ typedef struct {
     uint32_t time, stencil;
 } Entry;
 
+/* The bytes that CHUNK_ENTRIES entries lie within, so that a walk can skip them. */
+typedef struct {
+    int64_t first, end;
+} Chunk;
+
 struct Log {
     uint32_t unit;
     LIST(Entry) entries;
+    LIST(Chunk) chunks;
     LIST(Stencil) stencils;
     LIST(Run) runs;
     /* By hash, a stencil's number plus 1. A collision only stores a stencil twice. */
@@ -49,6 +55,7 @@ Log *log_new(uint32_t unit) {
 void log_free(Log *log) {
     if (!log) return;
     free(log->entries.items);
+    free(log->chunks.items);
     free(log->stencils.items);
     free(log->runs.items);
     free(log);
@@ -115,10 +122,35 @@ static size_t hash_stencil(const Stencil *stencil, const Run *runs) {
 }
 
 static bool same_stencil(const Log *log, const Stencil *a, const Stencil *b) {
-    const Run *runs = log->runs.items;
-    return a->run_count == b->run_count && a->size == b->size && a->site == b->site &&
-           a->kind == b->kind && a->is_fault == b->is_fault &&
-           memcmp(runs + a->first_run, runs + b->first_run, a->run_count * sizeof(Run)) == 0;
+    if (a->run_count != b->run_count || a->size != b->size || a->site != b->site ||
+        a->kind != b->kind || a->is_fault != b->is_fault)
+        return false;
+    const Run *left = log->runs.items + a->first_run, *right = log->runs.items + b->first_run;
+    for (const Run *end = left + a->run_count; left < end; left++, right++)
+        if (left->delta != right->delta || left->lane != right->lane ||
+            left->count != right->count || left->stride != right->stride)
+            return false;
+    return true;
+}
+
+/* Returns the stencil's number. Its runs lie just past the log's, and stay if it is new. */
+static uint32_t intern(Log *log, const Stencil *stencil, size_t *bytes) {
+    uint32_t *known = &log->recent[hash_stencil(stencil, log->runs.items + stencil->first_run)];
+    if (!*known || !same_stencil(log, stencil, &log->stencils.items[*known - 1])) {
+        log->stencils.items[log->stencils.count++] = *stencil;
+        log->runs.count += stencil->run_count;
+        *known = (uint32_t)log->stencils.count;
+        *bytes += sizeof(Stencil) + stencil->run_count * sizeof(Run);
+    }
+    return *known - 1;
+}
+
+static void add_entry(Log *log, Entry entry, int64_t extent) {
+    if (log->entries.count % CHUNK_ENTRIES == 0)
+        LIST_PUSH(log->chunks, (Chunk){INT64_MAX, INT64_MIN});
+    Chunk *chunk = &log->chunks.items[log->chunks.count - 1];
+    *chunk = (Chunk){MIN(chunk->first, entry.offset), MAX(chunk->end, entry.offset + extent)};
+    log->entries.items[log->entries.count++] = entry;
 }
 
 size_t log_add(Log *log, const LogAccess *access) {
@@ -130,19 +162,13 @@ size_t log_add(Log *log, const LogAccess *access) {
                        .run_count = find_runs(access, runs),
                        .size = access->size,
                        .site = access->site,
+                       .lanes = access->lanes,
                        .kind = access->kind,
                        .is_fault = access->is_fault};
     int64_t offset = anchor_runs(runs, &stencil);
     size_t bytes = sizeof(Entry);
-    uint32_t *known = &log->recent[hash_stencil(&stencil, runs)];
-    if (!*known || !same_stencil(log, &stencil, &log->stencils.items[*known - 1])) {
-        log->stencils.items[log->stencils.count++] = stencil;
-        log->runs.count += stencil.run_count;
-        *known = (uint32_t)log->stencils.count;
-        bytes += sizeof(Stencil) + stencil.run_count * sizeof(Run);
-    }
-    log->entries.items[log->entries.count++] =
-        (Entry){offset, access->first_thread, access->time, *known - 1};
+    uint32_t number = intern(log, &stencil, &bytes);
+    add_entry(log, (Entry){offset, access->first_thread, access->time, number}, stencil.extent);
     return bytes;
 }
 
@@ -224,14 +250,30 @@ static size_t first_entry_from(const Log *log, uint32_t time) {
     return low;
 }
 
+static bool has_thread(const Entry *entry, const LogFilter *filter) {
+    return entry->first_thread < filter->end_thread &&
+           entry->first_thread + WARP_SIZE > filter->first_thread;
+}
+
 void log_walk(const Log *log, const LogFilter *filter, LogVisitor *visit, void *state) {
     int64_t first_byte = filter->first_item * log->unit, end_byte = filter->end_item * log->unit;
     size_t end = first_entry_from(log, filter->to);
     for (size_t i = first_entry_from(log, filter->from); i < end; i++) {
+        const Chunk *chunk = &log->chunks.items[i / CHUNK_ENTRIES];
         const Entry *entry = &log->entries.items[i];
-        if (entry->offset < end_byte && entry->first_thread < filter->end_thread &&
-            entry->first_thread + WARP_SIZE > filter->first_thread &&
-            entry->offset + log->stencils.items[entry->stencil].extent > first_byte)
+        if (chunk->first >= end_byte || chunk->end <= first_byte)
+            i |= CHUNK_ENTRIES - 1;
+        else if (entry->offset < end_byte && has_thread(entry, filter) &&
+                 entry->offset + log->stencils.items[entry->stencil].extent > first_byte)
             walk_entry(log, entry, filter, visit, state);
+    }
+}
+
+void log_walk_warps(const Log *log, const LogFilter *filter, LogWarpVisitor *visit, void *state) {
+    size_t end = first_entry_from(log, filter->to);
+    for (size_t i = first_entry_from(log, filter->from); i < end; i++) {
+        const Entry *entry = &log->entries.items[i];
+        if (has_thread(entry, filter))
+            visit(state, entry->first_thread, log->stencils.items[entry->stencil].lanes);
     }
 }

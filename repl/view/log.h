@@ -54,3 +54,8 @@ typedef void LogVisitor(void *state, const Stretch *stretch);
 
 /* Visits, in the order of time, the part of each stretch that passes the filter. */
 void log_walk(const Log *log, const LogFilter *filter, LogVisitor *visit, void *state);
+
+/* Quicker where only the threads matter: visits the whole of each warp's access that may pass
+ * the filter, whose items it ignores. */
+typedef void LogWarpVisitor(void *state, uint64_t first_thread, LaneMask lanes);
+void log_walk_warps(const Log *log, const LogFilter *filter, LogWarpVisitor *visit, void *state);

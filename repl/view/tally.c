@@ -57,14 +57,27 @@ static void count_in_cell(Counter *counter, TallyCell *cell, const Stretch *stre
         cell->touched = UINT32_MAX;
 }
 
+/* Whether items that follow one another in a line all lie to one side of the window. */
+static bool passes_by(const Tally *tally, Place first, int64_t last_item, int64_t count) {
+    const Window *window = &tally->window;
+    if (chart_is_reduced(&tally->chart) || tally_at(tally, first.x, first.y)) return false;
+    Place last = chart_place(&tally->chart, last_item);
+    return last.y == first.y && last.x == first.x + count - 1 &&
+           (last.x < window->x || first.x >= window->x + window->width);
+}
+
+/* Without a stretch, it only notes that those threads have started. */
 static void count_items(Counter *counter, const Stretch *stretch, int64_t first, int64_t end) {
     const Tally *tally = counter->tally;
+    first = MAX(first, counter->first);
     end = MIN(end, counter->end);
-    for (int64_t item = MAX(first, counter->first); item < end;) {
+    for (int64_t item = first; item < end;) {
         Place place = chart_place(&tally->chart, item);
+        if (item == first && passes_by(tally, place, end - 1, end - first)) return;
         int64_t count = MIN(place.room, end - item);
         TallyCell *cell = tally_at(tally, place.x, place.y);
-        if (cell) count_in_cell(counter, cell, stretch, item, count);
+        if (cell && stretch) count_in_cell(counter, cell, stretch, item, count);
+        if (cell) cell->has_run = true;
         item += count;
     }
 }
@@ -80,9 +93,14 @@ static void count_elements(void *state, const Stretch *stretch) {
         cell->has_fault = true;
 }
 
-static void count_threads(void *state, const Stretch *stretch) {
-    count_items(state, stretch, (int64_t)stretch->thread,
-                (int64_t)stretch->thread + stretch->thread_count);
+/* Counts each group of adjacent lanes at once. */
+static void count_threads(void *state, uint64_t first_thread, LaneMask lanes) {
+    static const Stretch ANY_ACCESS = {.kind = ACCESS_WRITE};
+    for (uint64_t left = lanes; left; left &= left + (left & -left)) {
+        int first = __builtin_ctzll(left), count = __builtin_ctzll(~(left >> first));
+        int64_t thread = (int64_t)first_thread + first;
+        count_items(state, &ANY_ACCESS, thread, thread + count);
+    }
 }
 
 static void count_array(Counter *counter, const Survey *survey) {
@@ -104,20 +122,24 @@ static void count_array(Counter *counter, const Survey *survey) {
     }
 }
 
-static void mark_started(Counter *counter, const Survey *survey) {
+/* Returns what the blocks in the window have done so far. */
+static LogFilter mark_started(Counter *counter, const Survey *survey) {
     const Tally *tally = counter->tally;
+    LogFilter filter = {.first_thread = (uint64_t)counter->first,
+                        .end_thread = (uint64_t)counter->end,
+                        .from = UINT32_MAX};
     for (size_t i = 0; i < survey->visits.count; i++) {
         const Visit *visit = &survey->visits.items[i];
         if (visit->from >= tally->subject.to && visit->block != tally->subject.block) break;
         int64_t first = (int64_t)(visit->block * survey->block_threads);
         int64_t end = MIN(first + (int64_t)survey->block_threads, counter->end);
-        for (int64_t item = MAX(first, counter->first); item < end;) {
-            Place place = chart_place(&tally->chart, item);
-            TallyCell *cell = tally_at(tally, place.x, place.y);
-            if (cell) cell->has_run = true;
-            item += place.room;
-        }
+        first = MAX(first, counter->first);
+        if (first >= end) continue;
+        filter.from = MIN(filter.from, visit->from);
+        filter.to = MAX(filter.to, MIN(visit->to, tally->subject.to));
+        count_items(counter, NULL, first, end);
     }
+    return filter;
 }
 
 static void mark_troubled_threads(const Tally *tally, const Survey *survey) {
@@ -137,13 +159,9 @@ static void mark_troubled_threads(const Tally *tally, const Survey *survey) {
 }
 
 static void count_grid(Counter *counter, const Survey *survey) {
-    LogFilter filter = log_everything();
-    filter.first_thread = (uint64_t)counter->first;
-    filter.end_thread = (uint64_t)counter->end;
-    filter.to = counter->tally->subject.to;
+    LogFilter filter = mark_started(counter, survey);
     for (size_t i = 0; i < survey->arrays.count; i++)
-        log_walk(survey->arrays.items[i].log, &filter, count_threads, counter);
-    mark_started(counter, survey);
+        log_walk_warps(survey->arrays.items[i].log, &filter, count_threads, counter);
     mark_troubled_threads(counter->tally, survey);
 }
 

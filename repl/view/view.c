@@ -8,7 +8,7 @@
 /* In seconds. */
 #define PATIENCE 0.15 /* before progress shows */
 #define FRAME 0.08
-#define PAUSE 0.06 /* in typing, after which slow work may start */
+#define PAUSE 0.12 /* in typing, after which slow work may start */
 #define FOREVER 3600.0
 
 View *view_new(Engine *engine, const ViewHost *host, Terminal *terminal) {

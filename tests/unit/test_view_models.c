@@ -73,7 +73,7 @@ static LogFilter random_filter(Random *random) {
                         .from = (uint32_t)pick(random, 50)};
     filter.end_item = filter.first_item + 1 + pick(random, ITEMS);
     filter.end_thread = filter.first_thread + 1 + (uint64_t)pick(random, THREADS);
-    filter.to = filter.from + (uint32_t)pick(random, 200);
+    filter.to = filter.from + (uint32_t)pick(random, 600);
     return filter;
 }
 
@@ -85,7 +85,7 @@ static void a_log_gives_back_what_passes_a_filter(void **state) {
         array.log = log_new(array.unit);
         LogFilter filter = round % 3 ? random_filter(&random) : log_everything();
         Touched *expected = calloc(2, sizeof(Touched)), *found = expected + 1;
-        for (uint32_t time = 0; time < 200; time++) {
+        for (uint32_t time = 0; time < 600; time++) {
             int64_t offsets[WARP_SIZE];
             LogAccess access = random_access(&random, offsets, array.unit, time);
             assert_true(log_add(array.log, &access) > 0);

@@ -7,7 +7,6 @@ import os
 import re
 import subprocess
 import sys
-import time
 import unittest
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from dataclasses import dataclass
@@ -75,9 +74,9 @@ def run_e2e(names):
 
 
 def timed(function, argument):
-    start = time.monotonic()
+    start = sum(os.times()[:4])
     outcome = function(argument)
-    outcome.seconds = time.monotonic() - start
+    outcome.seconds = sum(os.times()[:4]) - start
     return outcome
 
 
@@ -125,7 +124,7 @@ def main():
     parser.add_argument("--build", type=Path, default=TESTS.parent / "build")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--gpu", action="store_true", help="run the tests that need a GPU instead")
-    parser.add_argument("--verbose", action="store_true", help="list each test with its time")
+    parser.add_argument("--verbose", action="store_true", help="list each test with its CPU time")
     options = parser.parse_args()
     build = options.build.resolve()
     os.environ.setdefault("WARPSH", str(build / "warpsh"))

@@ -157,7 +157,7 @@ static bool find_decimal_mark(Reader *reader, Text *notes, Error *error) {
 
 /* Lines such as "2,05" and "1 000" split into cells too, but nobody writes a cell as "05" beside
  * cells that are not padded. Only a file in which every line could be one number is in doubt. */
-static bool check_separator(const Reader *reader, Error *error) {
+static bool check_separator(const Reader *reader, Text *notes, Error *error) {
     char separator = reader->table.separator;
     if ((separator != ',' && separator != ' ') || reader->cols < 2) return true;
     TableLines lines = reader->table.body;
@@ -172,6 +172,9 @@ static bool check_separator(const Reader *reader, Error *error) {
         if (!doubtful.row && (padded || (separator == ',' && span_has(row, ' '))))
             doubtful = (Cell){lines.number, 1, row};
     }
+    if (!doubtful.row && reader->table.named_cols == 1 && separator == ',')
+        text_add(notes,
+                 "the commas are taken to separate columns, though the header names only one\n");
     if (!doubtful.row) return true;
     refuse(doubtful, "is ambiguous: is it one number or several?", "", error);
     return error_hint(error,
@@ -248,6 +251,9 @@ static void note_skipped(const Reader *reader, Text *notes) {
     if (reader->margin)
         text_printf(notes, "skipped %zu empty column%s on the left\n", reader->margin,
                     text_plural(reader->margin));
+    if (reader->table.first_named_col == 2 && !reader->margin && reader->cols > 1)
+        text_add(notes,
+                 "the first column has no name; if it is an index, A[:, 1:] leaves it out\n");
 }
 
 Matrix *csv_parse(Text *text, const ElementType *type, Text *notes, Error *error) {
@@ -255,10 +261,11 @@ Matrix *csv_parse(Text *text, const ElementType *type, Text *notes, Error *error
     const char *start = text_string(text);
     Reader reader = {.table = table_survey((Span){start, start + text->length}),
                      .all_integers = true};
-    if (!measure(&reader, error) || !check_separator(&reader, error)) return NULL;
+    if (!measure(&reader, error)) return NULL;
     note_skipped(&reader, notes);
-    bool read =
-        find_decimal_mark(&reader, notes, error) && read_values(&reader, type, notes, error);
+    bool read = check_separator(&reader, notes, error) &&
+                find_decimal_mark(&reader, notes, error) &&
+                read_values(&reader, type, notes, error);
     return matrix_finish(reader.matrix, read);
 }
 

@@ -9,7 +9,7 @@
 #include <strings.h>
 
 /* How much of a file its layout is judged by. */
-enum { SURVEY_BYTES = 1 << 18 };
+enum { SURVEY_BYTES = 1 << 18, LONGEST_TITLE = 16 /* lines */ };
 
 static bool is_blank(char character) {
     return character == ' ' || character == '\t';
@@ -156,13 +156,25 @@ typedef struct {
     size_t group_gaps;    /* spaces that may be between a number's thousands */
 } Census;
 
+/* The length of "nan", "inf" or "infinity" at `at`, or 0. */
+static size_t special_length(const char *at) {
+    if (strncasecmp(at, "infinity", 8) == 0) return 8;
+    return strncasecmp(at, "nan", 3) == 0 || strncasecmp(at, "inf", 3) == 0 ? 3 : 0;
+}
+
+/* Whether it is made of numbers and what may separate them, whichever that is. */
 static bool is_numeric_line(Span line) {
-    for (const char *at = line.start; at < line.end; at++)
-        if (!is_digit(*at) && !strchr(",.;|\t \"'+-eEnNaAiIfFtTyY", *at)) return false;
-    for (const char *at = line.start; at < line.end; at++)
-        if (is_digit(*at) || strncasecmp(at, "nan", 3) == 0 || strncasecmp(at, "inf", 3) == 0)
-            return true;
-    return false;
+    bool has_number = false;
+    for (const char *at = line.start; at < line.end; at++) {
+        size_t special = is_digit(*at) ? 0 : special_length(at);
+        bool is_exponent = (*at == 'e' || *at == 'E') && at > line.start && is_digit(at[-1]);
+        if (is_digit(*at) || special)
+            has_number = true;
+        else if (!is_exponent && !strchr(",.;|\t \"'+-", *at))
+            return false;
+        at += special ? special - 1 : 0;
+    }
+    return has_number;
 }
 
 static void count_spaces(Census *census, Span line, const char *at) {
@@ -264,32 +276,52 @@ static bool has_digit(Span line) {
     return false;
 }
 
-/* A line of both words and numbers is a title ("Table 1") unless it stands directly on a row as
- * wide as itself: then it may as well be a row with a mistake, and is left to be reported. So is a
- * lone cell under a header, unless it is free of digits. */
+/* A line of both words and numbers ("Table 1", "Runs,3") may be a title or a row with a mistake. It
+ * is a title if a blank line, a header or a row of another width comes before the numbers do. */
+static bool is_set_apart(const Table *table, Contents contents, TableLines below) {
+    Span line;
+    for (int count = 0; count < LONGEST_TITLE && next_line(&below, &line); count++) {
+        Contents next = classify(table, line);
+        if (!next.numbers) return true;
+        if (!next.words) return count == 0 && next.width != contents.width;
+    }
+    return false;
+}
+
 static bool is_heading(const Table *table, Span line, TableLines below) {
+    if (is_comment(line)) return true;
     Contents contents = classify(table, line);
     bool is_under_header = table->skipped && table->named_cols == contents.width;
-    if (is_comment(line)) return true;
-    if (is_under_header && contents.width > 1 && !contents.numbers && !has_digit(line)) return true;
-    bool doubtful = contents.numbers || (is_under_header && contents.width == 1 && has_digit(line));
-    if (contents.words && !doubtful) return true;
-    if (!next_line(&below, &line)) return false;
-    Contents next = classify(table, line);
-    if (!contents.width) return next.words && !next.numbers;
-    return contents.words && (!next.numbers || (next.width != contents.width && !next.words));
+    if (!contents.width) return next_line(&below, &line) && classify(table, line).words;
+    /* Such as "1st,2nd", and "-,-" for no units. */
+    if (contents.width > 1 && !contents.numbers && has_digit(line) != is_under_header &&
+        !is_numeric_line(line))
+        return true;
+    if (!contents.words) return false;
+    bool may_be_a_value =
+        contents.numbers || (is_under_header && contents.width == 1 && has_digit(line));
+    return !may_be_a_value || is_set_apart(table, contents, below);
+}
+
+static void skip_heading(Table *table, Span line) {
+    if (table->skipped < TABLE_HEADINGS) table->headings[table->skipped] = trim(line);
+    table->skipped++;
+    bool names_columns = !is_comment(line);
+    table->named_cols = names_columns ? classify(table, line).width : 0;
+    table->first_named_col = names_columns ? table_measure(table, line).first : 0;
 }
 
 Table table_survey(Span text) {
     Table table = {.separator = find_separator(text), .body = {.rest = text}};
+    Table at_first_number = {0};
     TableLines lines = table.body;
-    for (Span line; lines.rest.start - text.start < SURVEY_BYTES && next_line(&lines, &line);
-         table.body = lines) {
+    for (Span line; next_line(&lines, &line); table.body = lines) {
+        if (table.body.rest.start - text.start > SURVEY_BYTES) return table;
         if (is_blank_line(&table, line)) continue;
-        if (!is_heading(&table, line, lines)) break;
-        if (table.skipped < TABLE_HEADINGS) table.headings[table.skipped] = trim(line);
-        table.skipped++;
-        table.named_cols = is_comment(line) ? 0 : classify(&table, line).width;
+        if (!is_heading(&table, line, lines)) return table;
+        if (!at_first_number.separator && classify(&table, line).numbers) at_first_number = table;
+        skip_heading(&table, line);
     }
-    return table;
+    /* Titles with nothing under them were rows after all. */
+    return at_first_number.separator ? at_first_number : table;
 }

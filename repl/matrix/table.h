@@ -17,7 +17,8 @@ typedef struct {
     TableLines body;               /* just above the first row of numbers */
     size_t skipped;                /* lines of title, header and comment above the numbers */
     Span headings[TABLE_HEADINGS]; /* the first of them */
-    size_t named_cols; /* up to the last cell that the line just above the numbers fills */
+    /* The first and the last cell that the line just above the numbers fills, from 1. */
+    size_t first_named_col, named_cols;
 } Table;
 
 /* Replaces the characters that stand for a minus, a space or a quote. Call it first. */

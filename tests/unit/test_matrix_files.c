@@ -48,6 +48,9 @@ static void every_spelling_gives_the_same_matrix(void **state) {
         "2024 results,\n1.5,-2\n3000,4\n",
         "sep=;\nL\xE4nge;Breite\n1,5;-2\n3000;4\n",
         "# 2 rows\n1.5 -2\n# the second\n3000 4\n",
+        "Fit 1\n1.5,-2\n3000,4\n",
+        "1st,2nd\n1.5,-2\n3000,4\n",
+        "Year,2024\nRuns,3\n\n1.5,-2\n3000,4\n",
         ",1.5,-2\n,3000,4\n",
     };
     for (size_t i = 0; i < COUNT_OF(SPELLINGS); i++)
@@ -67,6 +70,8 @@ static void doubtful_files_are_refused_with_the_place(void **state) {
         {"a,b\n1,\n2,\n", "row 2, column 2 is empty"},
         {"1\n\"\"\n3\n", "row 2, column 1 is empty"},
         {"1,x\n3,4\n", "\"x\" at row 1, column 2 is not a number"},
+        {"a,1\nb,2\n\n", "\"a\" at row 1, column 1 is not a number"},
+        {"1,2\n3;4\n", "row 2 has 2 columns and row 1 has 1"},
         {"1O\n2\n", "\"1O\" at row 1, column 1 is not a number"},
         {"#N/A,#N/A\n3,4\n", "\"#N/A\" at row 1, column 1 is not a number"},
         {"v\nabout 1\n2\n", "\"about 1\" at row 2, column 1 is not a number"},
@@ -93,6 +98,12 @@ static void the_reader_says_what_it_assumed(void **state) {
         {"1.000000014901161194e-01\n", "float 0.1", ""},
         {"NaN,-Infinity\n", "float nan -inf", ""},
         {"Week 1\nx,y\n1,2\n", "float 1 2", "skipped the title or header \"Week 1\", \"x,y\"\n"},
+        {",x\n0,5.5\n", "float 0 5.5",
+         "skipped the title or header \",x\"\n"
+         "the first column has no name; if it is an index, A[:, 1:] leaves it out\n"},
+        {"x\n1,5\n", "float 1 5",
+         "skipped the title or header \"x\"\n"
+         "the commas are taken to separate columns, though the header names only one\n"},
         {"1,125;2\n", "float 1.125 2",
          "\"1,125\" at row 1, column 1 is taken to have a decimal comma\n"},
         {"1,16777217\n", "int 1 16777217",

@@ -91,7 +91,7 @@ static Unit *unit_from_parts(Sources *sources, const Text *parts, Error *error) 
                                ? arena_strdup(unit->arena, text_string(&parts[build]))
                                : unit->ptx[BUILD_CHECKED];
     Text warnings = {0};
-    diagnostics_retell(&warnings, text_string(&parts[NVCC_MESSAGES]), sources, DIAGNOSTIC_WARNING);
+    diagnostics_retell(&warnings, text_string(&parts[NVCC_MESSAGES]), sources, "warning");
     unit->warnings = arena_strdup(unit->arena, text_string(&warnings));
     text_free(&warnings);
     return unit_finish(unit, error);

@@ -2,6 +2,7 @@
  * front end quotes the line as it is after preprocessing, so the user's is shown in its place.
  *
  *   heading = file "(" line "): " severity ": " text     from nvcc
+ *           | "At end of source: " severity ": " text
  *           | file ":" line ":" column ": " severity ": " text     from the host's preprocessor */
 #include "compile/diagnostics.h"
 
@@ -19,8 +20,8 @@ enum { MAX_SHOWN = 8, MAX_DETAILS = 6, MAX_LINE_BYTES = 400 };
 typedef struct {
     const char *file, *text;
     uint32_t line;
-    size_t column; /* from 0 */
-    bool is_wanted;
+    size_t column;        /* from 0 */
+    const char *severity; /* "error", "warning" or "note" */
 } Heading;
 
 typedef struct {
@@ -47,17 +48,30 @@ static bool is_needless(const char *text) {
     return text_starts_with(text, "function ") && text_ends_with(text, "never referenced");
 }
 
-static bool read_heading(Arena *arena, const char *line, DiagnosticKind kind, Heading *heading) {
-    if (isspace((unsigned char)*line)) return false;
-    for (const char *at = line; *(at += strcspn(at, "(:")); at++) {
-        const char *severity = read_place(at, heading);
-        const char *colon = severity ? strstr(severity, ": ") : NULL;
-        if (!colon) continue;
-        const char *word = arena_strndup(arena, severity, (size_t)(colon - severity));
+/* severity = words such as "fatal error" or "warning #177-D" */
+static bool read_severity(const char *at, Heading *heading) {
+    const char *colon = at ? strstr(at, ": ") : NULL;
+    if (!colon) return false;
+    size_t length = (size_t)(colon - at);
+    heading->text = colon + 2;
+    heading->severity = memmem(at, length, "error", strlen("error")) ? "error"
+                        : text_starts_with(at, "warning")            ? "warning"
+                                                                     : "note";
+    return true;
+}
+
+static bool read_heading(Arena *arena, const Sources *sources, const char *line, Heading *heading) {
+    static const char AT_END[] = "At end of source: ";
+    if (text_starts_with(line, AT_END)) {
+        const SourceFile *file = sources->files.items;
+        *heading = (Heading){
+            .file = file->copy_name, .line = outline_last_line(file->text), .column = NO_COLUMN};
+        return read_severity(line + strlen(AT_END), heading);
+    }
+    for (const char *at = line; !isspace((unsigned char)*line) && *(at += strcspn(at, "(:"));
+         at++) {
+        if (!read_severity(read_place(at, heading), heading)) continue;
         heading->file = arena_strndup(arena, line, (size_t)(at - line));
-        heading->text = colon + 2;
-        heading->is_wanted = strcasestr(word, kind == DIAGNOSTIC_ERROR ? "error" : "warning") &&
-                             !is_needless(heading->text);
         return true;
     }
     return false;
@@ -120,15 +134,13 @@ static bool is_detail(const char *line) {
 }
 
 /* `lines` follow the heading, and end in an empty one. */
-static void retell(Reteller *reteller, Heading heading, const char *const *lines,
-                   DiagnosticKind kind) {
+static void retell(Reteller *reteller, Heading heading, const char *const *lines) {
     const SourceFile *file = sources_find_copy(reteller->sources, heading.file);
     const char *line = users_line(reteller->arena, file, heading.line);
     if (!text_equal(heading.file, DIAGNOSTICS_OUR_FILE))
         text_printf(&reteller->out, "%s:%u: ", file ? file->shown : file_base_name(heading.file),
                     heading.line);
-    text_printf(&reteller->out, "%s: %.*s\n", kind == DIAGNOSTIC_ERROR ? "error" : "warning",
-                MAX_LINE_BYTES, heading.text);
+    text_printf(&reteller->out, "%s: %.*s\n", heading.severity, MAX_LINE_BYTES, heading.text);
     for (size_t i = 0, details = 0; lines[i][0] == ' '; i++) {
         if (is_caret_line(lines[i + 1]))
             heading.column = find_column(line, lines[i], strlen(lines[i + 1]) - 1);
@@ -136,20 +148,25 @@ static void retell(Reteller *reteller, Heading heading, const char *const *lines
             add_detail(reteller, lines[i] + strspn(lines[i], " "));
     }
     if (*line) add_source_line(&reteller->out, heading.line, line, heading.column);
+    if (text_equal(heading.text, "expected a \";\"") && heading.column == strspn(line, " "))
+        text_add(&reteller->out, "  It is probably missing from the end of the line before.\n");
 }
 
 size_t diagnostics_retell(Text *out, const char *messages, const Sources *sources,
-                          DiagnosticKind kind) {
+                          const char *severity) {
     Reteller reteller = {.arena = arena_new(), .sources = sources};
     for (char *rest = arena_strdup(reteller.arena, messages); rest;)
         LIST_PUSH(reteller.lines, strsep(&rest, "\n"));
     LIST_PUSH(reteller.lines, "");
     size_t count = 0;
+    bool is_shown = false; /* a note goes with the message before it */
     for (size_t i = 0; i + 1 < reteller.lines.count; i++) {
         Heading heading;
-        if (!read_heading(reteller.arena, reteller.lines.items[i], kind, &heading)) continue;
-        if (heading.is_wanted && count++ < MAX_SHOWN)
-            retell(&reteller, heading, &reteller.lines.items[i + 1], kind);
+        if (!read_heading(reteller.arena, sources, reteller.lines.items[i], &heading)) continue;
+        if (!text_equal(heading.severity, "note"))
+            is_shown = text_equal(heading.severity, severity) && !is_needless(heading.text) &&
+                       count++ < MAX_SHOWN;
+        if (is_shown) retell(&reteller, heading, &reteller.lines.items[i + 1]);
     }
     if (count > MAX_SHOWN) text_printf(&reteller.out, "and %zu more\n", count - MAX_SHOWN);
     unicode_append_safe(out, text_string(&reteller.out), reteller.out.length);
@@ -164,8 +181,8 @@ const DiagnosticPlace *diagnostics_errors(Arena *arena, const char *messages,
     LIST(DiagnosticPlace) places = {0};
     for (char *rest = arena_strdup(arena, messages); rest;) {
         Heading heading;
-        if (read_heading(arena, strsep(&rest, "\n"), DIAGNOSTIC_ERROR, &heading) &&
-            heading.is_wanted)
+        if (read_heading(arena, sources, strsep(&rest, "\n"), &heading) &&
+            text_equal(heading.severity, "error"))
             LIST_PUSH(places, (DiagnosticPlace){sources_find_copy(sources, heading.file),
                                                 heading.line, heading.text});
     }

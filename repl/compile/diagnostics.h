@@ -7,11 +7,10 @@
 /* What follows a #line with this name is ours, and is reported with no place. */
 #define DIAGNOSTICS_OUR_FILE "warpsh"
 
-typedef enum { DIAGNOSTIC_ERROR, DIAGNOSTIC_WARNING } DiagnosticKind;
-
-/* Appends the first few of that kind in whole lines, and returns how many there are. */
+/* Appends the first few of a severity, "error" or "warning", in whole lines, and returns how many
+ * there are. */
 size_t diagnostics_retell(Text *out, const char *messages, const Sources *sources,
-                          DiagnosticKind kind);
+                          const char *severity);
 
 typedef struct {
     const SourceFile *file; /* NULL for any other */

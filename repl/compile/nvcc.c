@@ -158,7 +158,7 @@ static bool refuse_raw(Error *error, const char *heading, const Text *messages) 
     unicode_append_safe(&details, text_string(messages), MIN(messages->length, MAX_RAW_MESSAGE));
     if (details.length == 0) text_add(&details, "nvcc gave no reason");
     refuse_with(error, heading, &details);
-    if (strstr(error->message, "host compiler") || strstr(error->message, "cc1plus") ||
+    if (strstr(error->message, "host compiler") || strstr(error->message, "cannot execute") ||
         strstr(error->message, "gcc: No such"))
         error_hint(error, "nvcc needs g++, even for device code");
     return false;
@@ -169,7 +169,7 @@ static bool refuse_source(const Stage *stage, const Sources *sources, const Text
     const char *heading =
         arena_printf(stage->arena, "%s does not compile", sources->files.items[0].shown);
     Text details = {0};
-    if (!diagnostics_retell(&details, text_string(messages), sources, DIAGNOSTIC_ERROR)) {
+    if (!diagnostics_retell(&details, text_string(messages), sources, "error")) {
         text_free(&details);
         return refuse_raw(error, heading, messages);
     }

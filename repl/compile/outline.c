@@ -77,6 +77,12 @@ static uint32_t line_number(const char *text, const char *at) {
     return line;
 }
 
+uint32_t outline_last_line(const char *text) {
+    const char *end = text + strlen(text);
+    while (end > text && strchr(BLANKS, end[-1])) end--;
+    return line_number(text, end);
+}
+
 /* Just past the bracket that closes the one at `at`; the end of the text if none does. */
 static const char *skip_brackets(const char *at, char opener, char closer) {
     for (size_t open = 0; *at; at++) {

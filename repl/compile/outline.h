@@ -16,6 +16,9 @@ char *outline_mask(const char *text, bool hide_directives);
 /* The start of a line, counted from 1; the end of the text if it has too few. */
 const char *outline_line(const char *text, uint32_t line);
 
+/* The last that is not blank. */
+uint32_t outline_last_line(const char *text);
+
 /* The lines of the function whose name is on `line`, with the comment above it. */
 void outline_definition(const char *text, uint32_t line, uint32_t *first, uint32_t *last);
 

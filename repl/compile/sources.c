@@ -71,13 +71,12 @@ static size_t include_builtin(Sources *sources, const char *name) {
     return add_file(sources, (SourceFile){0}, name, builtin->text);
 }
 
-/* NULL unless it is a plain file in the folder. A system header, named in full, stays where it is.
+/* NULL unless the folder has it. A system header, named in full, stays where it is.
  */
 static const char *find_in(Sources *sources, const char *folder, const char *name) {
     if (!folder || text_starts_with(name, "/usr/")) return NULL;
     const char *path = keep(sources, file_join(folder, name));
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? path : NULL;
+    return file_exists(path) && !file_is_directory(path) ? path : NULL;
 }
 
 /* Sets `index` to the file that `includer` means by `name`, or to NO_FILE to leave it to nvcc. */
@@ -89,6 +88,9 @@ static bool include(Sources *sources, size_t includer, const char *name, size_t 
         *index = include_builtin(sources, name);
         return true;
     }
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return error_set(error, ERROR_FILE, "cannot include %s: it is a device or a pipe", name);
     const char *real = keep(sources, file_absolute(path));
     for (*index = 0; *index < sources->files.count; ++*index)
         if (sources->files.items[*index].path &&

@@ -46,6 +46,18 @@ class Files(ShellTest):
         )
         self.assertNotIn("warpsh-", error["message"])
 
+    def test_a_missing_brace_is_shown_at_the_last_line(self):
+        load = self.kernel("__global__ void k(int *x) {\n  if (x) {\n}\n\n", "my file.cu")
+        self.refused(load, "compile", 'my file.cu:3: error: expected a "}"')
+
+    def test_a_missing_semicolon_is_traced_to_the_line_before(self):
+        load = self.kernel("__global__ void k(int *x) {\n  *x = 1\n}\n")
+        self.refused(load, "compile", "kernel.cu:3: error:", "the line before")
+
+    def test_a_pipe_is_not_included(self):
+        os.mkfifo(self.folder / "endless.h")
+        self.refused(self.kernel('#include "endless.h"\n'), "file", "endless.h")
+
     def test_findings_name_an_included_file_and_its_true_line(self):
         self.write("part.h", "#line 500\n__device__ void put(int *x) { x[9] = 1; }\n")
         load = self.kernel('#include "part.h"\n__global__ void k(int *x) { put(x); }\n')

@@ -81,7 +81,7 @@ static void messages_are_retold_against_the_users_line(void **state) {
     Sources *sources = sources_from_text(
         "my file.cu", "__global__ void k() { oops; }\n#include <x.h>", NULL, &(Error){0});
     Text out = {0};
-    assert_int_equal(diagnostics_retell(&out, MESSAGES, sources, DIAGNOSTIC_ERROR), 2);
+    assert_int_equal(diagnostics_retell(&out, MESSAGES, sources, "error"), 2);
     assert_string_equal(out.bytes, "my file.cu:1: error: identifier \"oops\" is undefined\n"
                                    "    1 | __global__ void k() { oops; }\n"
                                    "      |                       ^~~~\n"

@@ -44,7 +44,6 @@ static bool detach(const ProcessSpec *spec, const int outputs[STREAM_COUNT]) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     set_limit(RLIMIT_CORE, 0);
-    if (spec->memory) set_limit(RLIMIT_AS, spec->memory);
     if (spec->seconds > 0)
         set_limit(RLIMIT_CPU, ((rlim_t)spec->seconds + 2) * sysconf(_SC_NPROCESSORS_ONLN));
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
@@ -59,6 +58,7 @@ static void become(const ProcessSpec *spec, const int *outputs) {
     if (spec->directory && chdir(spec->directory) != 0) return;
     for (const char *const *change = spec->environment; change && *change; change++)
         putenv((char *)*change);
+    if (spec->memory) set_limit(RLIMIT_AS, spec->memory); /* last: this process may be over it */
     execvp(spec->arguments[0], (char *const *)spec->arguments);
 }
 

@@ -91,9 +91,9 @@ static Row make_heading(const Trials *trials) {
 }
 
 /* About three significant digits, and never an exponent. */
-static const char *figure(Arena *arena, double value, const char *unit) {
+static const char *figure(Arena *arena, double value) {
     int decimals = value >= 100 ? 0 : value >= 10 ? 1 : value >= 1 ? 2 : value >= 0.1 ? 3 : 4;
-    return arena_printf(arena, "%.*f%s", decimals, value, unit);
+    return arena_printf(arena, "%.*f", decimals, value);
 }
 
 static const char *percentage(Arena *arena, double share) {
@@ -103,10 +103,10 @@ static const char *percentage(Arena *arena, double share) {
 static void add_times(const Trials *trials, const Trial *trial, Row *row) {
     Arena *arena = trials->call->arena;
     double bandwidth = bandwidth_of(trial);
-    add_cell(row, figure(arena, trial->milliseconds, ""));
-    add_cell(row, trial->bytes ? figure(arena, bandwidth, "") : "-");
+    add_cell(row, figure(arena, trial->milliseconds));
+    add_cell(row, trial->bytes ? figure(arena, bandwidth) : "-");
     add_cell(row, trial->bytes ? percentage(arena, bandwidth / trials->copy_bandwidth) : "-");
-    add_cell(row, figure(arena, speed_up_of(trials, trial), "×"));
+    add_cell(row, arena_printf(arena, "%.2f×", speed_up_of(trials, trial)));
     if (!trials->shows_occupancy) return;
     add_cell(row, percentage(arena, trial->occupancy.share));
     add_cell(row, measure_limiter_name(trial->occupancy.limiter));

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "shell/buffer_lookup.h"
 #include "shell/commands.h"
+#include "shell/map_shape.h"
 #include "view/export.h"
 #include "view/view.h"
 
@@ -131,45 +132,8 @@ static bool read_numbers(const Wishes *wishes, Option option, const char *separa
     return true;
 }
 
-static bool take_size(Call *typed, const char *what, int64_t size[3], Error *error) {
-    Value value = {0};
-    if (!call_value(typed, what, &value, error)) return false;
-    int64_t sides[3] = {1, 1, 1};
-    if (value.kind == VALUE_DIM3) memcpy(sides, value.dim3, sizeof sides);
-    bool is_size = value.kind == VALUE_DIM3 || value_to_integer(&value, what, &sides[0], error);
-    memcpy(size, sides, sizeof sides);
-    value_free(&value);
-    return is_size;
-}
-
-static bool take_sizes(Call *typed, LaunchSizes *sizes, Error *error) {
-    if (!take_size(typed, "the grid", sizes->grid, error)) return false;
-    if (!call_accept(typed, ","))
-        return error_set(error, ERROR_USAGE, "a shape is a grid and a block, as in 4, 64");
-    return take_size(typed, "the block", sizes->block, error) &&
-           (!call_accept(typed, ",") ||
-            call_integer(typed, "the shared bytes", &sizes->shared_bytes, error)) &&
-           call_finish(typed, error);
-}
-
-/* variant = kernel | sizes | [kernel] "<<<" sizes [">>>" anything] */
-static bool read_variant(void *state, const char *text, Variant *variant, Error *error) {
-    Call typed = *(const Call *)state;
-    text += strspn(text, " ");
-    const char *open = strstr(text, "<<<"), *close = open ? strstr(open, ">>>") : NULL;
-    size_t name_length = open ? (size_t)(open - text) : strlen(text);
-    bool is_bare_sizes = !open && strchr(text, ',') && !strchr(text, '<');
-    if (is_bare_sizes || (*text >= '0' && *text <= '9')) name_length = 0;
-    while (name_length && text[name_length - 1] == ' ') name_length--;
-    snprintf(variant->kernel, sizeof variant->kernel, "%.*s", (int)name_length, text);
-    if (name_length && !open) return true;
-    const char *sizes = open ? open + strlen("<<<") : text;
-    typed.rest = source_of(
-        NULL, arena_strndup(typed.arena, sizes, close ? (size_t)(close - sizes) : strlen(sizes)));
-    bool was_muted = output_mute(typed.out, true);
-    bool is_read = take_sizes(&typed, &variant->sizes, error);
-    output_mute(typed.out, was_muted);
-    return is_read;
+static bool read_variant(void *call, const char *text, Variant *variant, Error *error) {
+    return map_shape_read(call, text, variant, error);
 }
 
 static bool report_progress(void *state, uint64_t blocks_done, uint64_t block_count) {

@@ -15,7 +15,7 @@ Cell draw_thread_state(ThreadState state) {
 }
 
 /* Hues repeat, so sampling them would draw stripes that mean nothing. */
-bool draw_uses_ramp(const Drawing *drawing, const Pane *pane) {
+static bool is_too_fine_for_hues(const Drawing *drawing, const Pane *pane) {
     const int64_t cells_a_block = 4;
     const Survey *survey = drawing->scene->survey;
     const Chart *chart = &pane->chart;
@@ -23,8 +23,16 @@ bool draw_uses_ramp(const Drawing *drawing, const Pane *pane) {
     if (drawing->look.colouring == COLOUR_WARP)
         return survey->block_threads > (uint64_t)HUE_COUNT * WARP_SIZE &&
                (chart->shift_y > 0 || 1 << MIN(chart->shift_x, 8) > WARP_SIZE);
-    if (pane->array && array_is_shared(pane->array)) return false;
-    return (int64_t)dim3_count(survey->shape.grid) * cells_a_block > chart->width * chart->height;
+    int64_t blocks = (int64_t)dim3_count(survey->shape.grid);
+    bool is_one_blocks = pane->array && array_is_shared(pane->array);
+    return !is_one_blocks && blocks > 2 * HUE_COUNT &&
+           blocks * cells_a_block > chart->width * chart->height;
+}
+
+/* The others follow the pane that has the cursor, which the legend describes. */
+bool draw_uses_ramp(const Drawing *drawing, const Pane *pane) {
+    return is_too_fine_for_hues(drawing, pane) ||
+           is_too_fine_for_hues(drawing, scene_focus(drawing->scene));
 }
 
 static void shade_by_ramp(Face *face, double share, bool is_ink) {

@@ -53,33 +53,45 @@ static void add_ramp(Pen *pen, const char *low, const char *high) {
 
 static void add_colours(Pen *pen, const Drawing *drawing) {
     Colouring colouring = drawing->look.colouring;
-    pen_text(pen, PAINT_DIM, "colour: ");
+    pen_text(pen, PAINT_ACCENT, "c");
+    pen_text(pen, PAINT_DIM, " colour: ");
     add_entry(pen, PAINT_BOLD, look_colouring_name(colouring), "");
     if (colouring == COLOUR_VALUE) add_ramp(pen, "low ", " high");
     if (colouring <= COLOUR_WARP && draw_uses_ramp(drawing, scene_focus(drawing->scene)))
         add_ramp(pen, "first ", " last");
 }
 
-static void add_cell_meaning(Pen *pen, const Drawing *drawing) {
-    const Pane *pane = scene_focus(drawing->scene);
+static void add_scale(Pen *pen, const Pane *pane) {
     Text meaning = {0};
-    if (chart_is_reduced(&pane->chart)) {
-        text_add(&meaning, "a cell is ");
-        if (pane->chart.shift_y)
-            text_printf(&meaning, "%" PRId64 "×", (int64_t)1 << pane->chart.shift_y);
-        text_printf(&meaning, "%" PRId64 " %s", (int64_t)1 << pane->chart.shift_x,
-                    pane->array ? "elements" : "threads");
-    } else if (drawing->look.showing != SHOW_THREADS) {
-        if (pane->array && pane->chart.level != LEVEL_LABELS && !pane->has_bars)
-            text_add(&meaning, "+ zooms in to the values");
-    } else if (drawing->look.colouring == COLOUR_COUNT) {
-        text_add(&meaning, "numbers count accesses");
-    } else if (drawing->scene->panes->chart.level == LEVEL_LABELS) {
-        text_add(&meaning, "cells say block:thread");
-    } else if (drawing->look.colouring <= COLOUR_LANE) {
-        text_add(&meaning, "cells say its last digit");
-    }
-    if (meaning.length) add_entry(pen, PAINT_DIM, "", meaning.bytes);
+    text_add(&meaning, "a cell is ");
+    if (pane->chart.shift_y)
+        text_printf(&meaning, "%" PRId64 "×", (int64_t)1 << pane->chart.shift_y);
+    text_printf(&meaning, "%" PRId64 " %s", (int64_t)1 << pane->chart.shift_x,
+                pane->array ? "elements" : "threads");
+    add_entry(pen, PAINT_DIM, "", meaning.bytes);
+    text_free(&meaning);
+}
+
+/* What the cells of the array that has the cursor say, or else those of the first. */
+static void add_cell_meaning(Pen *pen, const Drawing *drawing) {
+    const Look *look = &drawing->look;
+    const Pane *focus = scene_focus(drawing->scene),
+               *pane = focus->array ? focus : drawing->scene->panes;
+    Text meaning = {0};
+    if (pane->has_bars)
+        text_add(&meaning, "bars");
+    else if (pane->chart.level == LEVEL_LABELS && look->showing != SHOW_THREADS)
+        text_add(&meaning, "cells: values");
+    else if (look->colouring == COLOUR_COUNT)
+        text_add(&meaning, "cells: accesses");
+    else if (pane->chart.level == LEVEL_LABELS)
+        text_add(&meaning, "cells: block:thread");
+    else if (look->showing != SHOW_THREADS)
+        text_add(&meaning, "values: + zooms in to them");
+    else if (look->colouring != COLOUR_VALUE && !chart_is_reduced(&pane->chart))
+        text_printf(&meaning, "cells: %s's last digit", look_colouring_name(look->colouring));
+    if (meaning.length && pane->array) add_entry(pen, PAINT_ACCENT, "v", meaning.bytes);
+    if (chart_is_reduced(&focus->chart)) add_scale(pen, focus);
     text_free(&meaning);
 }
 
@@ -91,7 +103,7 @@ void draw_legend(const Drawing *drawing, Rect area) {
     if (signs.fault) add_entry(&pen, PAINT_FAULT, "X", "fault");
     if (signs.race) add_entry(&pen, PAINT_RACE, "!", "race");
     add_cell_meaning(&pen, drawing);
-    if (signs.bars) add_entry(&pen, PAINT_HUE_INK, "└┘", "one thread's pair");
+    if (signs.bars) add_entry(&pen, PAINT_HUE_INK, "└┘", "a thread's pair");
     if (signs.bars) add_entry(&pen, PAINT_HUE_STRONG, signs.has_wide_bars ? "*" : "A", "it wrote");
     if (signs.untouched || signs.idle)
         add_entry(&pen, PAINT_PLAIN, "·",

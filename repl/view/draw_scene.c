@@ -104,7 +104,7 @@ static void draw_details(const Drawing *drawing, Rect area) {
         room.height = MAX(area.height - (scene->has_thread ? least_for_source : 0), 1);
         rect_take_top(&area, draw_finding(drawing, room));
     }
-    if (area.height < 2) return;
+    if (area.height < 1) return;
     draw_thread_heading(drawing, rect_take_top(&area, 1));
     draw_source(drawing, area);
 }
@@ -132,10 +132,10 @@ static int draw_panes(Drawing *drawing, Rect area) {
     return height;
 }
 
-/* Bars need height more than the source does. */
+/* Bars, and a pane that is shown alone, need height more than the source does. */
 static int details_height(const Drawing *drawing, Rect area) {
     int least = SHORTEST_DETAILS + (drawing->look.showing == SHOW_BARS ? -1 : 1);
-    int wanted = MAX(least, area.height / 4);
+    int wanted = drawing->look.is_solo ? SHORTEST_DETAILS / 2 : MAX(least, area.height / 4);
     return MAX(MIN(wanted, (area.height - SHORTEST_PANES + 1) / 2), area.height > 2);
 }
 

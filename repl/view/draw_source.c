@@ -255,7 +255,7 @@ static const char *why_no_story(const Story *story) {
 
 void draw_source(const Drawing *drawing, Rect area) {
     const Scene *scene = drawing->scene;
-    if (!scene->has_thread || !scene_has_film(scene)) return;
+    if (area.height < 1 || !scene->has_thread || !scene_has_film(scene)) return;
     Story story = {.scene = scene,
                    .module = scene->survey->replay->module,
                    .steps = trace_thread_steps(scene->film->trace),

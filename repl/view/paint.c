@@ -59,7 +59,7 @@ static const Role ROLES[PAINT_HUE_INK] = {
     [PAINT_RACE] = {{FILL(BRIGHT_WHITE, 125), .bold = true},
                     {FILL(YELLOW, RED), .bold = true},
                     {INK(NONE), .bold = true}},
-    [PAINT_WASTE] = {{FILL(240, 248)}, {INK(NONE), .dim = true}, {INK(NONE), .dim = true}},
+    [PAINT_WASTE] = {{FILL(252, 243)}, {INK(NONE), .dim = true}, {INK(NONE), .dim = true}},
 };
 
 Paint paint_hue(Paint family, uint64_t number) {

@@ -5,6 +5,10 @@
 
 enum { MOST_REQUESTS = 4096 };
 
+double request_waste(const Request *request) {
+    return (double)request->cost.taken / request->cost.fewest;
+}
+
 LaneMask request_lanes_at(const Request *request, uint64_t address, uint32_t size) {
     const MemoryRequest *wants = &request->wants;
     LaneMask lanes = 0;

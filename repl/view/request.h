@@ -24,6 +24,8 @@ typedef struct {
 Requests *requests_new(const Survey *survey, uint64_t first_thread, Waiter waiter, Error *error);
 void requests_free(Requests *requests); /* accepts NULL */
 
+/* What it takes, for each sector or turn that would do. */
+double request_waste(const Request *request);
 /* The lanes that want some of the bytes from `address` to `address + size`. */
 LaneMask request_lanes_at(const Request *request, uint64_t address, uint32_t size);
 /* The addresses of the sectors that it touches, ascending. Returns how many. */

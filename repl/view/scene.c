@@ -276,7 +276,7 @@ static size_t most_telling_request(const Scene *scene) {
     double highest = 0;
     for (size_t i = 0; i < scene->requests->list.count; i++) {
         const Request *request = &scene->requests->list.items[i];
-        double score = (double)request->cost.taken / request->cost.fewest;
+        double score = request_waste(request);
         if (scene->is_aimed && request->array == scene_focus(scene)->array) score += 100;
         if (request->site.line == line) score += 1000;
         if (score > highest) best = i;

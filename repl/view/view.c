@@ -131,13 +131,26 @@ static bool load_scene(View *view, Scene *scene, Error *error) {
     return view->look.shows_memory;
 }
 
+/* Two kernels that make as many requests show the same one: at first, the most wasteful. */
+static void match_requests(Scene *a, Scene *b) {
+    if (!a->requests || !b->requests || !a->requests->list.count ||
+        a->requests->list.count != b->requests->list.count)
+        return;
+    bool is_worse = request_waste(&a->requests->list.items[a->request]) >=
+                    request_waste(&b->requests->list.items[b->request]);
+    a->request = b->request = is_worse ? a->request : b->request;
+}
+
 /* Loads what the next picture cannot do without. */
 static bool settle(View *view, Error *error) {
     Scene *other = view->scenes[1 - view->side];
     if (other && !other->position && !view->look.shows_memory)
         scene_follow(other, view_scene(view));
     bool is_loaded = load_scene(view, view_scene(view), error);
-    return (!other || load_scene(view, other, error)) && is_loaded;
+    if (!other) return is_loaded;
+    is_loaded &= load_scene(view, other, error);
+    match_requests(view_scene(view), other);
+    return is_loaded;
 }
 
 bool view_picture(View *view, int width, int height, Canvas *canvas, Error *error) {

@@ -222,6 +222,15 @@ class Reshaping(MapTest):
         self.assert_shows(picture, "add_elements<<<2, 8>>>", "add_stride<<<1, 4>>>")
         self.assert_shows(picture, "no thread touched it", "C[3, 4] = 20 written by 0:3")
 
+    def test_a_typed_shape_cannot_replace_the_launch(self):
+        picture = self.picture(ADD, '--shape "size(add(ones(3), ones(3))), 8"')
+        self.assert_shows(picture, "add_elements<<<3, 8>>>(A, B, C, 20)")
+
+    def test_two_kernels_show_the_same_request(self):
+        launch = 'T = transpose(iota(32, 32), "tiled")'
+        picture = self.picture(launch, '--memory --beside "transpose_padded"')
+        self.assert_shows(picture, "Bank conflict: 32 turns", "No bank conflict")
+
     def test_an_illegal_shape_says_why(self):
         self.refused(ADD + '\nmap --shape "1, 2048"', "launch", "at most 1024 threads")
         self.refused(ADD + '\nmap --beside "no_such"', "name", "no_such")
@@ -263,6 +272,10 @@ class Zoom(MapTest):
 class Output(MapTest):
     def test_without_a_terminal_map_prints_text(self):
         self.assertEqual(self.script(ADD + "\nmap").out, self.script(ADD + "\nmap --text").out)
+
+    def test_brief_prints_one_pane(self):
+        lines = self.picture(ADD, "C --brief").splitlines()
+        self.assertEqual((lines[0], len(lines)), ("C 4×5 float written", 6))
 
     def test_json_stays_json(self):
         self.assertIn("[0:0]", self.json(ADD + "\nmap").of("text")[-1]["text"])

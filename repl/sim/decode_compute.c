@@ -101,6 +101,13 @@ void decode_compute(Decoder *decoder, const Opcode *opcode) {
     emit_compute(decoder, read_compute(decoder, opcode), decoder_mnemonic(decoder));
 }
 
+/* The first of its three types matters only with .sat. */
+void decode_video(Decoder *decoder, const Opcode *opcode) {
+    decoder_take_type(decoder);
+    if (decoder_has(decoder, "sat")) decoder_refuse(decoder);
+    decode_compute(decoder, opcode);
+}
+
 void decode_compare(Decoder *decoder, const Opcode *opcode) {
     Op op = read_compute(decoder, opcode);
     op.combine = (uint8_t)decoder_choose(decoder, COMBINATIONS, 0);

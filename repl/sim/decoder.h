@@ -56,7 +56,7 @@ struct Opcode {
 /* NULL for an unknown instruction. */
 const Opcode *opcodes_find(const Decoder *decoder);
 
-Decode decode_compute, decode_compare, decode_convert, decode_move,
+Decode decode_compute, decode_compare, decode_video, decode_convert, decode_move,
     decode_convert_address;                                    /* decode_compute.c */
 Decode decode_load, decode_store, decode_atomic, decode_fence; /* decode_memory.c */
 Decode decode_branch, decode_branch_table, decode_call, decode_control, decode_barrier,

@@ -7,7 +7,7 @@
 Evaluate integer_add, integer_subtract, integer_multiply, integer_multiply_high, integer_multiply24,
     integer_multiply24_high, integer_multiply_add, integer_multiply_high_add, integer_divide,
     integer_remainder, integer_absolute, integer_negate, integer_minimum, integer_maximum,
-    integer_distance, integer_dot4, integer_dot2_low, integer_dot2_high;
+    integer_distance, integer_byte_distances, integer_dot4, integer_dot2_low, integer_dot2_high;
 
 /* bits.c */
 Evaluate bits_copy, bits_and, bits_or, bits_xor, bits_not, bits_is_zero, bits_lookup,

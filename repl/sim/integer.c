@@ -102,6 +102,20 @@ uint64_t integer_distance(Lane *lane) {
     return lane->c + (a_is_less(lane) ? lane->b - lane->a : lane->a - lane->b);
 }
 
+/* vabsdiff4 packs the four distances, or with .add sums them. */
+uint64_t integer_byte_distances(Lane *lane) {
+    Type a_part = {.kind = lane->op->in_types[0].kind, .bits = 8};
+    Type b_part = {.kind = lane->op->in_types[1].kind, .bits = 8};
+    uint64_t packed = 0, total = lane->c;
+    for (unsigned shift = 0; shift < 32; shift += 8) {
+        uint64_t distance = integer_absolute(&(Lane){.a = type_extend(a_part, lane->a >> shift) -
+                                                          type_extend(b_part, lane->b >> shift)});
+        packed |= (distance & 0xff) << shift;
+        total += distance;
+    }
+    return lane->op->variant ? total : packed;
+}
+
 static uint64_t dot(const Lane *lane, uint8_t a_bits, uint64_t bytes) {
     Type a_part = {.kind = lane->op->in_types[0].kind, .bits = a_bits};
     Type b_part = {.kind = lane->op->in_types[1].kind, .bits = 8};

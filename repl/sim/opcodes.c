@@ -74,6 +74,12 @@ static const Opcode OPCODES[] = {
      .evaluate = integer_remainder,
      .run = compute_divide},
 
+    {.name = "vabsdiff4",
+     .decode = decode_video,
+     .operands = "ut2u",
+     .evaluate = integer_byte_distances,
+     .variants = "- add"},
+
     INTEGER("and", NULL, "ttt", bits_and, FLOW_AND),
     INTEGER("or", NULL, "ttt", bits_or, FLOW_OR),
     INTEGER("xor", NULL, "ttt", bits_xor, FLOW_BITWISE),

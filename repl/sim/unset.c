@@ -118,8 +118,9 @@ void unset_report_slot(Warp *warp, const Op *op, Slot slot, LaneMask lanes, Unse
     warp->frame->states[slot].unset &= ~lanes;
 }
 
+/* It starts far from 0, which hash_mix would keep and which marks an empty entry. */
 static uint64_t word_key(const Warp *warp, const View *view, uint32_t lane, uint64_t offset) {
-    uint64_t key = hash_mix(hash_mix(1, view->region->public.id), offset / 4);
+    uint64_t key = hash_mix(hash_mix(UINT64_MAX, view->region->public.id), offset / 4);
     if (view->stride || region_is_shared(view->region))
         key = hash_mix(key, warp->block->public.number);
     return view->stride ? hash_mix(key, thread_number(warp, lane)) : key;

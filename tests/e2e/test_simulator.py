@@ -81,6 +81,11 @@ __global__ void formats(int *out) {
     printf("[%-4d|%+.2e|%5s|%.2s|%hd|%lu|%%|%o|%08.3f|%*d]", 7, 1234.5, "ab", "xyz", (short)-2,
            1ul << 40, 8, -1.5f, 3, 5);
 }
+__global__ void bytes(int *out) {
+    out[threadIdx.x] = __vsadu4(threadIdx.x << 8, 0x01020304) + __vabsdiffs4(threadIdx.x, 0xff);
+}
+__device__ Big made(int count) { Big big; big.tag = 0; big.count = count; for (double &w : big.weights) w = 1; return big; }
+__global__ void padded(void *out) { Big big = made(7); ((Big *)out)[threadIdx.x] = big; }
 __device__ int calls;
 __global__ void remembers(int *out) { out[0] = ++calls; }
 """
@@ -177,6 +182,13 @@ class Flow(ShellTest):
 
     def test_shuffles_match_by_mask(self):
         self.check("two_sites", lambda t: (t ^ 1) * (3 if t % 2 else 2))
+
+    def test_byte_distances(self):
+        self.check("bytes", lambda t: 7 + abs(t - 3) + t + 1)
+
+    def test_returned_padding_may_reach_an_output(self):
+        result = self.json(self.kernel(FLOW) + "N = zeros(40, short); padded<<<1, 2>>>(N); N[36]")
+        self.assertEqual((result.problems, result.values), ([], [7]))
 
     def test_printf(self):
         result = self.json(self.kernel(FLOW) + "N = zeros(1, int); formats<<<1, 1>>>(N)")

@@ -73,6 +73,7 @@ static void synchronize(BlockOrder *order, const WarpAccess *access, AccessRole 
     if (access->order == MEMORY_VOLATILE) signal.scope = SCOPE_DEVICE;
     if (releases) ordering_fence(order, access->warp->number, access->lanes, access->scope);
     ordering_exchange(order, &signal, role.observes || acquires, access->kind != ACCESS_READ);
+    if (role.tells_warp) ordering_tell_warp(order, access->warp->number, access->lanes);
 }
 
 void detector_access(Detector *detector, const WarpAccess *access, AccessRole role) {

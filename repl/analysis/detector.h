@@ -6,6 +6,7 @@
 /* What an access is for, which the event alone does not say. */
 typedef struct {
     bool observes;     /* an atomic whose result is used, or a volatile read of a flag */
+    bool tells_warp;   /* and the whole warp branches on it, after a shuffle */
     bool takes_ticket; /* an atomic whose result is matched against a number */
     bool starts_swap;  /* the plain read that starts a compare-and-swap loop */
     bool is_read_only; /* its region is only passed as a pointer to const */

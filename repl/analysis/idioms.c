@@ -101,7 +101,8 @@ static bool is_flag(const WarpAccess *access, ValueUse use) {
 
 static void classify_observer(Idioms *idioms, const WarpAccess *access, AccessRole *role) {
     BlockHabits *block = &idioms->blocks.items[access->warp->block->slot];
-    ValueUse use = value_use_of(&idioms->uses, access);
+    ValueUse use = value_use_of(&idioms->uses, idioms->subject->module, access);
+    role->tells_warp = use.is_shuffled && use.decides_branch;
     if (access->order == MEMORY_VOLATILE) {
         role->observes = is_flag(access, use);
         idioms->regions.items[access->region->id].has_flags |= role->observes;

@@ -259,6 +259,14 @@ void ordering_exchange(BlockOrder *block, const WarpAccess *access, bool observe
     }
 }
 
+void ordering_tell_warp(BlockOrder *block, uint32_t warp, LaneMask lanes) {
+    Knowledge **learnt = block->warps[warp].levels[LEVEL_KNOWN].learnt;
+    Knowledge *told = NULL;
+    gather(block, &told, warp, lanes, LEVEL_KNOWN);
+    FOR_EACH_LANE (lane, ALL_LANES) knowledge_merge(pool_of(block), &learnt[lane], told);
+    knowledge_drop(pool_of(block), &told);
+}
+
 Stamp ordering_stamp(const BlockOrder *block, uint32_t warp) {
     return (Stamp){.block = block->number,
                    .time = block->clock,

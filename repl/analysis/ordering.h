@@ -36,6 +36,9 @@ void ordering_fence(BlockOrder *block, uint32_t warp, LaneMask lanes, MemoryScop
 /* Lane by lane, as atomics take effect: each observes its address if asked, then signals there. */
 void ordering_exchange(BlockOrder *block, const WarpAccess *access, bool observes, bool signals);
 
+/* What `lanes` have observed becomes known to their whole warp. */
+void ordering_tell_warp(BlockOrder *block, uint32_t warp, LaneMask lanes);
+
 Stamp ordering_stamp(const BlockOrder *block, uint32_t warp);
 /* False while floors alone say what the warp's threads come after. */
 bool ordering_has_knowledge(const BlockOrder *block, uint32_t warp);

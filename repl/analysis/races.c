@@ -94,6 +94,8 @@ static bool is_excused(const Races *races, const RaceGroup *group) {
 
 static void on_conflict(void *state, const Conflict *conflict) {
     Races *races = state;
+    /* Libraries do this on purpose, and a student could not mend it. */
+    if (conflict->is_same_value && races->access->instruction->site == 0) return;
     RaceSide earlier = side_of(conflict->earlier, conflict->earlier_lane);
     RaceSide later = side_of(conflict->later, conflict->later_lane);
     const RaceSide *at = leads(races->subject, &earlier, &later) ? &earlier : &later;

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/statement.h"
 #include "base/memory.h"
 
 static const char *keep(const Subject *subject, Text *text) {
@@ -127,21 +128,29 @@ bool subject_reads_special(const Subject *subject, const char *special) {
     return has_instruction(subject, "mov", has_source, special);
 }
 
-static bool loops_over(const PtxFunction *function, uint32_t site) {
+static bool has_loop_word(const Subject *subject, uint32_t site) {
+    const char *line = subject_source(subject, site, 0);
+    return statement_has_word(line, "for") || statement_has_word(line, "while") ||
+           statement_has_word(line, "do");
+}
+
+/* A loop of the student's own, that is, and not one inside an inlined call. */
+static bool loops_over(const Subject *subject, const PtxFunction *function, uint32_t site) {
     uint32_t latest = PTX_NONE;
     for (uint32_t i = 0; i < function->instruction_count; i++) {
         const PtxInstruction *instruction = &function->instructions[i];
         if (instruction->site == site) latest = i;
-        if (latest != PTX_NONE && instruction->operand_count == 1 &&
-            instruction->operands[0].kind == PTX_LABEL && instruction->operands[0].index <= latest)
-            return true;
+        if (latest == PTX_NONE || instruction->operand_count != 1) continue;
+        const PtxOperand *target = &instruction->operands[0];
+        if (target->kind != PTX_LABEL || target->index > latest) continue;
+        if (instruction->site != site || has_loop_word(subject, site)) return true;
     }
     return false;
 }
 
 bool subject_is_in_loop(const Subject *subject, uint32_t site) {
     for (uint32_t i = 0; i < subject->module->function_count; i++)
-        if (loops_over(&subject->module->functions[i], site)) return true;
+        if (loops_over(subject, &subject->module->functions[i], site)) return true;
     return false;
 }
 

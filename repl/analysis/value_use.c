@@ -1,5 +1,7 @@
 #include "analysis/value_use.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 #include "base/text.h"
 #include "sim/inspect.h"
@@ -16,6 +18,7 @@ typedef struct {
 /* Where in one function the value may be. The order of instructions is ignored, which loses little:
  * the compiler gives nearly every value a register of its own. */
 typedef struct {
+    const PtxModule *module;
     const PtxFunction *function;
     bool *registers;
     Slot slots[MAX_SLOTS];
@@ -71,6 +74,16 @@ static bool is_temporary(const Flow *flow, const PtxInstruction *store) {
            (slot.base == PTX_REGISTER || ptx_has_modifier(store, "param"));
 }
 
+/* In a -G build the intrinsics are calls. */
+static bool is_shuffle(const Flow *flow, const PtxInstruction *instruction) {
+    for (uint32_t i = 0; i < instruction->operand_count; i++) {
+        const PtxOperand *operand = &instruction->operands[i];
+        if (operand->kind == PTX_FUNCTION)
+            return strstr(flow->module->functions[operand->index].name, "shfl") != NULL;
+    }
+    return text_equal(instruction->opcode, "shfl");
+}
+
 /* An instruction takes the value as an input. */
 static void consume(Flow *flow, const PtxInstruction *instruction) {
     const char *opcode = instruction->opcode;
@@ -84,6 +97,7 @@ static void consume(Flow *flow, const PtxInstruction *instruction) {
     if (text_equal(opcode, "setp"))
         flow->use->is_matched |=
             ptx_has_modifier(instruction, "eq") || ptx_has_modifier(instruction, "ne");
+    flow->use->is_shuffled |= is_shuffle(flow, instruction);
     spread(flow, &instruction->operands[0]);
 }
 
@@ -109,8 +123,9 @@ static bool returns_it(const Flow *flow) {
 }
 
 /* Follows what `source` gives through its function. True if the function returns it. */
-static bool follow(const PtxFunction *function, const PtxInstruction *source, ValueUse *use) {
-    Flow flow = {.function = function, .use = use};
+static bool follow(const PtxModule *module, const PtxFunction *function,
+                   const PtxInstruction *source, ValueUse *use) {
+    Flow flow = {.module = module, .function = function, .use = use};
     flow.registers = memory_alloc(function->register_count + 1);
     if (source->operand_count > 0 && !text_equal(source->opcode, "red"))
         spread(&flow, &source->operands[0]);
@@ -123,17 +138,18 @@ static bool follow(const PtxFunction *function, const PtxInstruction *source, Va
     return returns_it(&flow);
 }
 
-static ValueUse follow_calls(const PtxInstruction *source, const SimCall *calls, size_t count) {
+static ValueUse follow_calls(const PtxModule *module, const PtxInstruction *source,
+                             const SimCall *calls, size_t count) {
     ValueUse use = {0};
     for (size_t i = 0; i < count; i++) {
         const PtxFunction *function = calls[i].function;
         if (i > 0) source = &function->instructions[calls[i].instruction];
-        if (!follow(function, source, &use)) break;
+        if (!follow(module, function, source, &use)) break;
     }
     return use;
 }
 
-ValueUse value_use_of(Table *cache, const WarpAccess *access) {
+ValueUse value_use_of(Table *cache, const PtxModule *module, const WarpAccess *access) {
     SimCall calls[MAX_CALLS];
     uint32_t lane = (uint32_t)__builtin_ctz(access->lanes);
     size_t count = sim_call_stack(access->warp, lane, calls, MAX_CALLS);
@@ -144,7 +160,7 @@ ValueUse value_use_of(Table *cache, const WarpAccess *access) {
     }
     ValueUse *use = table_get(cache, key);
     if (use) return *use;
-    ValueUse found = follow_calls(access->instruction, calls, count);
+    ValueUse found = follow_calls(module, access->instruction, calls, count);
     use = table_put(cache, key);
     if (use) *use = found;
     return found;

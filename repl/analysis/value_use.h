@@ -10,8 +10,9 @@ typedef struct {
     bool is_matched;     /* by == or != */
     bool decides_branch; /* directly, or through a call that it is passed to */
     bool is_stored_volatile;
+    bool is_shuffled; /* to the other lanes of its warp */
 } ValueUse;
 
 /* Follows the value through the code of every call in progress, so call it inside the hook.
  * `cache` has values of sizeof(ValueUse). */
-ValueUse value_use_of(Table *cache, const WarpAccess *access);
+ValueUse value_use_of(Table *cache, const PtxModule *module, const WarpAccess *access);

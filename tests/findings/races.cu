@@ -1,0 +1,406 @@
+//> X = iota(128); mirror<<<1, 128>>>(X)
+__global__ void mirror(float *x) {
+    __shared__ float staged[128];
+    staged[threadIdx.x] = x[threadIdx.x];
+    //+ __syncthreads();
+    x[threadIdx.x] = staged[127 - threadIdx.x];
+    //! race x128: race on staged[127] in block 0 | Thread 0 reads it here and thread 127 writes it
+    //! ...: Put __syncthreads() between
+}
+
+//> A = iota(32, 32); C = empty(32, 32); no_first_barrier<<<dim3(2, 2), dim3(16, 16)>>>(A, A, C, 32)
+__global__ void no_first_barrier(const float *a, const float *b, float *c, int n) {
+    __shared__ float as[16][16], bs[16][16];
+    int tx = threadIdx.x, ty = threadIdx.y, row = blockIdx.y * 16 + ty, col = blockIdx.x * 16 + tx;
+    float sum = 0;
+    for (int t = 0; t < n; t += 16) {
+        as[ty][tx] = a[row * n + t + tx];
+        bs[ty][tx] = b[(t + ty) * n + col];
+        //+ __syncthreads();
+        for (int k = 0; k < 16; k++) sum += as[ty][k] * bs[k][tx];
+        //! race x1024: race on bs[ | a race on as too | Put __syncthreads() between
+        __syncthreads();
+    }
+    c[row * n + col] = sum;
+}
+
+//> A = iota(32, 32); C = empty(32, 32); no_last_barrier<<<dim3(2, 2), dim3(16, 16)>>>(A, A, C, 32)
+__global__ void no_last_barrier(const float *a, const float *b, float *c, int n) {
+    __shared__ float as[16][16], bs[16][16];
+    int tx = threadIdx.x, ty = threadIdx.y, row = blockIdx.y * 16 + ty, col = blockIdx.x * 16 + tx;
+    float sum = 0;
+    for (int t = 0; t < n; t += 16) {
+        as[ty][tx] = a[row * n + t + tx];
+        bs[ty][tx] = b[(t + ty) * n + col];
+        __syncthreads();
+        for (int k = 0; k < 16; k++) sum += as[ty][k] * bs[k][tx];
+        //! race: next pass too soon | Put another __syncthreads() after
+        //+ __syncthreads();
+    }
+    c[row * n + col] = sum;
+}
+
+//> X = iota(512); S = empty(2); tree_sum<<<2, 256>>>(X, S)
+__global__ void tree_sum(const float *x, float *sums) {
+    __shared__ float part[256];
+    int t = threadIdx.x;
+    part[t] = x[blockIdx.x * 256 + t];
+    __syncthreads();
+    for (int d = 128; d > 0; d /= 2) {
+        if (t < d) part[t] += part[t + d];
+        //! race: Put __syncthreads() in the loop
+        //+ __syncthreads();
+    }
+    if (t == 0) sums[blockIdx.x] = part[0];
+}
+
+//> X = iota(128); scan_in_place<<<1, 128>>>(X)
+__global__ void scan_in_place(float *x) {
+    __shared__ float xy[128];
+    int t = threadIdx.x;
+    xy[t] = x[t];
+    for (int d = 1; d < 128; d *= 2) {
+        __syncthreads();
+        if (t >= d) xy[t] += xy[t - d];
+        //! race: Read into a variable, call __syncthreads()
+        //= float below = t >= d ? xy[t - d] : 0; __syncthreads(); xy[t] += below;
+    }
+    x[t] = xy[t];
+}
+
+//> X = iota(128); up_sweep<<<1, 64>>>(X)
+__global__ void up_sweep(float *x) {
+    int t = threadIdx.x;
+    for (int d = 1; d < 128; d *= 2) {
+        int i = (t + 1) * 2 * d - 1;
+        if (i < 128) x[i] += x[i - d];
+        //! race: Put __syncthreads() in the loop
+        //+ __syncthreads();
+    }
+}
+
+//> X = rand(1, 128); sort_in_block<<<1, 128>>>(X)
+__global__ void sort_in_block(float *x) {
+    int i = threadIdx.x;
+    for (int k = 2; k <= 128; k *= 2) {
+        for (int j = k / 2; j > 0; j /= 2) {
+            int p = i ^ j;
+            if (p > i && (x[i] > x[p]) == !(i & k)) {
+                //! race: __syncthreads()
+                float held = x[i];
+                x[i] = x[p];
+                x[p] = held;
+            }
+            //+ __syncthreads();
+        }
+    }
+}
+
+//> X = iota(64); S = empty(1); unrolled_warp<<<1, 64>>>(X, S)
+__device__ void fold(volatile float *v, int t, int d) {
+    v[t] += v[t + d];
+    //! race: lockstep | volatile does not make them wait | __syncwarp()
+    //= float sum = v[t] + v[t + d]; __syncwarp(); v[t] = sum; __syncwarp();
+}
+__global__ void unrolled_warp(const float *x, float *sum) {
+    __shared__ float part[64];
+    part[threadIdx.x] = x[threadIdx.x];
+    __syncthreads();
+    if (threadIdx.x >= 32) return;
+    for (int d = 32; d > 0; d /= 2) fold(part, threadIdx.x, d);
+    if (threadIdx.x == 0) *sum = part[0];
+}
+
+//> X = rand(1, 32); volatile_max<<<1, 32>>>(X)
+__global__ void volatile_max(float *x) {
+    __shared__ volatile float best[32];
+    int t = threadIdx.x;
+    best[t] = x[t];
+    __syncthreads();
+    for (int d = 16; d > 0; d /= 2) {
+        float other = t < d ? best[t + d] : 0;
+        //! race: lockstep
+        if (other > best[t]) best[t] = other;
+        //+ __syncwarp();
+    }
+    x[t] = best[t];
+}
+
+//> X = iota(64); half_synced<<<1, 64>>>(X)
+__global__ void half_synced(float *x) {
+    __shared__ float cell[64];
+    int t = threadIdx.x;
+    cell[t] = x[t];
+    __syncwarp(t % 32 < 16 ? 0x0000ffff : 0xffff0000);
+    //= __syncwarp();
+    x[t] = cell[t ^ 16];
+    //! race x64: even the threads of one warp
+}
+
+//> X = iota(64); warp_sync_is_not_enough<<<1, 64>>>(X)
+__global__ void warp_sync_is_not_enough(float *x) {
+    __shared__ float cell[64];
+    cell[threadIdx.x] = x[threadIdx.x];
+    __syncwarp();
+    //= __syncthreads();
+    x[threadIdx.x] = cell[threadIdx.x ^ 32];
+    //! race x64: Put __syncthreads() between
+}
+
+//> X = iota(64); reader_then_writer<<<1, 64>>>(X)
+__global__ void reader_then_writer(float *x) {
+    float first = x[0];
+    //! race x64: race on X[0] | thread 63 writes it
+    //+ __syncthreads();
+    if (threadIdx.x == 63) x[0] = first + 1;
+}
+
+//> X = iota(1000); S = zeros(1); plain_sum<<<4, 256>>>(X, S, 1000)
+__global__ void plain_sum(const float *x, float *sum, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) *sum += x[i];
+    //! race x1000: race on S[0] between blocks | atomicAdd(sum, ...)
+    //= if (i < n) atomicAdd(sum, x[i]);
+}
+
+//> X = iota(1, 512, int); H = zeros(1, 16, int); plain_histogram<<<2, 256>>>(X, H)
+__global__ void plain_histogram(const int *x, int *bins) {
+    int v = x[blockIdx.x * blockDim.x + threadIdx.x] % 16;
+    bins[v]++;
+    //! race x512: atomicAdd(&bins[v], ...)
+    //= atomicAdd(&bins[v], 1);
+}
+
+//> S = zeros(1); block_totals<<<4, 32>>>(S)
+__global__ void block_totals(float *sum) {
+    if (threadIdx.x != 0) return;
+    float old = sum[0];
+    //! race x4: atomicAdd(&sum[0], ...)
+    //= float old = 0;
+    sum[0] = old + blockIdx.x;
+    //= atomicAdd(sum, old + blockIdx.x);
+}
+
+//> X = iota(1, 256, int); M = zeros(1, 1, int); plain_max<<<2, 128>>>(X, M)
+__global__ void plain_max(const int *x, int *best) {
+    int v = x[blockIdx.x * blockDim.x + threadIdx.x];
+    if (v > *best) *best = v;
+    //! race: atomicMax
+    //= atomicMax(best, v);
+}
+
+//> L = zeros(1, 8, int); visit<<<2, 32>>>(L, 1)
+__global__ void visit(int *level, int depth) {
+    int next = threadIdx.x % 8;
+    if (level[next] == 0) {
+        //! race: atomicCAS(&level[next]
+        level[next] = depth;
+        //= atomicCAS(&level[next], 0, depth);
+    }
+}
+
+//> F = zeros(1, 1, int); raise_flag<<<2, 64>>>(F)
+__global__ void raise_flag(int *found) {
+    if (threadIdx.x % 4) *found = 1;
+    //! race warning x96: same value
+    //= if (threadIdx.x % 4) atomicExch(found, 1);
+}
+
+//> X = zeros(1, 4, int); lanes_of_one_store<<<1, 2>>>(X)
+//>= X = zeros(1, 1, int); lanes_of_one_store<<<1, 1>>>(X)
+__global__ void lanes_of_one_store(int *x) {
+    x[0] = threadIdx.x;
+    //! race x2: Thread 0 writes it here and thread 1 writes it on the same line
+}
+
+//> X = empty(128); no_block_index<<<2, 64>>>(X)
+__global__ void no_block_index(float *x) {
+    int i = threadIdx.x;
+    //= int i = blockIdx.x * blockDim.x + threadIdx.x;
+    x[i] = blockIdx.x + i;
+    //! race x128: blockIdx.x * blockDim.x + threadIdx.x
+}
+
+//> X = iota(128); Y = empty(128); same_work_twice<<<2, 64>>>(X, Y)
+__global__ void same_work_twice(const float *x, float *y) {
+    int i = threadIdx.x;
+    //= int i = blockIdx.x * blockDim.x + threadIdx.x;
+    y[i] = 2 * x[i];
+    //! race warning x128: blockIdx.x * blockDim.x + threadIdx.x
+    //! coverage: 64 of Y's 128 elements
+}
+
+//> X = iota(128); scale_twice<<<2, 64>>>(X)
+__global__ void scale_twice(float *x) {
+    x[threadIdx.x] *= 2;
+    //! race x128: blockIdx.x * blockDim.x + threadIdx.x
+    //= x[blockIdx.x * blockDim.x + threadIdx.x] *= 2;
+}
+
+//> X = empty(4, 8); no_y<<<1, dim3(8, 4)>>>(X)
+__global__ void no_y(float *x) {
+    x[threadIdx.x] = threadIdx.y;
+    //! race x32: differ only in y
+    //= x[threadIdx.y * 8 + threadIdx.x] = threadIdx.y;
+}
+
+//> X = empty(4, 8); wrong_stride<<<1, dim3(8, 4)>>>(X, 4, 8)
+__global__ void wrong_stride(float *x, int rows, int cols) {
+    x[threadIdx.y * rows + threadIdx.x] = threadIdx.y;
+    //! race: row * cols + col
+    //= x[threadIdx.y * cols + threadIdx.x] = threadIdx.y;
+}
+
+//> X = iota(64); shared_temporary<<<1, 64>>>(X)
+__global__ void shared_temporary(float *x) {
+    __shared__ float held;
+    //= float held;
+    held = x[threadIdx.x];
+    x[threadIdx.x] = held * held;
+    //! race x64: race on held in | drop __shared__
+}
+
+//> X = iota(256); Y = iota(256); smooth_in_place<<<4, 64>>>(X, X, 256)
+//>= X = iota(256); Y = iota(256); smooth_in_place<<<4, 64>>>(X, Y, 256)
+__global__ void smooth_in_place(const float *in, float *out, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i > 0 && i < n - 1) out[i] = in[i - 1] + in[i + 1];
+    //! race x254: between blocks | write to another
+}
+
+//> P = zeros(4); S = zeros(1); barrier_across_blocks<<<4, 32>>>(P, S)
+//>= P = zeros(1); S = zeros(1); barrier_across_blocks<<<1, 32>>>(P, S)
+__global__ void barrier_across_blocks(float *partial, float *sum) {
+    if (threadIdx.x == 0) partial[blockIdx.x] = blockIdx.x;
+    __syncthreads();
+    if (blockIdx.x > 0 || threadIdx.x > 0) return;
+    for (int b = 0; b < gridDim.x; b++) *sum += partial[b];
+    //! race x4: only for the threads of one block | another launch
+}
+
+//> S = zeros(1); clears_in_kernel<<<4, 32>>>(S)
+__global__ void clears_in_kernel(float *sum) {
+    if (blockIdx.x == 0 && threadIdx.x == 0) *sum = 0;
+    //! race: set it before the launch
+    //= ;
+    __syncthreads();
+    atomicAdd(sum, 1.0f);
+}
+
+//> H = zeros(1, 32, int); private_bins<<<2, 128>>>(H)
+__global__ void private_bins(int *bins) {
+    __shared__ int mine[32];
+    if (threadIdx.x < 32) mine[threadIdx.x] = 0;
+    __syncthreads();
+    atomicAdd(&mine[threadIdx.x % 32], 1);
+    //+ __syncthreads();
+    if (threadIdx.x < 32) atomicAdd(&bins[threadIdx.x], mine[threadIdx.x]);
+    //! race: safe only against other atomics | Put __syncthreads() between
+}
+
+//> C = zeros(1, 2, int); reads_count_too_soon<<<4, 32>>>(C)
+__global__ void reads_count_too_soon(int *count) {
+    int slot = atomicAdd(count, 1);
+    if (slot >= 0 && blockIdx.x == 3 && threadIdx.x == 31) count[1] = count[0];
+    //! race: final only once the launch has ended
+    //= if (slot == 127) count[1] = 128;
+}
+
+//> C = zeros(1, 1, int); block_scope<<<2, 32>>>(C)
+__global__ void block_scope(int *count) {
+    atomicAdd_block(count, 1);
+    //! race x64: block scope
+    //= atomicAdd(count, 1);
+}
+
+//> M = zeros(1, 1, int); S = zeros(1); lock_without_fence<<<4, 32>>>(M, S)
+struct Lock {
+    int *mutex;
+    __device__ void lock() {
+        while (atomicCAS(mutex, 0, 1) != 0) continue;
+    }
+    __device__ void unlock() {
+        //+ __threadfence();
+        atomicExch(mutex, 0);
+    }
+};
+__global__ void lock_without_fence(int *mutex, float *sum) {
+    Lock lock = {mutex};
+    if (threadIdx.x != 0) return;
+    lock.lock();
+    *sum += blockIdx.x;
+    //! race x4: the unlock on line | Call __threadfence()
+    lock.unlock();
+}
+
+//> C = zeros(1, 1, uint); P = empty(4); S = empty(1); last_block_without_fence<<<4, 32>>>(C, P, S)
+__global__ void last_block_without_fence(unsigned *count, volatile float *partial, float *sum) {
+    __shared__ bool is_last;
+    if (threadIdx.x == 0) {
+        partial[blockIdx.x] = blockIdx.x;
+        __threadfence_block();
+        //= __threadfence();
+        is_last = atomicInc(count, gridDim.x) == gridDim.x - 1;
+    }
+    __syncthreads();
+    if (!is_last || threadIdx.x != 0) return;
+    *sum = partial[0] + partial[1] + partial[2] + partial[3];
+    //! race x4: the signal on line | Call __threadfence()
+    *count = 0;
+}
+
+//> C = zeros(1, 1, uint); X = zeros(128); signals_for_others<<<2, 64>>>(C, X)
+__global__ void signals_for_others(unsigned *count, float *x) {
+    x[blockIdx.x * 64 + threadIdx.x] = 1;
+    //+ __syncthreads();
+    if (threadIdx.x != 0) return;
+    __threadfence();
+    if (atomicAdd(count, 1) == 1) x[blockIdx.x * 64] = x[(1 - blockIdx.x) * 64 + 63];
+    //! race: __syncthreads() before that fence
+}
+
+//> C = zeros(1, 1, int); X = zeros(4); signals_but_never_waits<<<4, 1>>>(C, X)
+//>= C = zeros(1, 1, int); X = zeros(1); signals_but_never_waits<<<1, 1>>>(C, X)
+__global__ void signals_but_never_waits(int *count, float *x) {
+    x[blockIdx.x] = 1;
+    __threadfence();
+    atomicAdd(count, 1);
+    if (blockIdx.x > 0) x[blockIdx.x] += x[0];
+    //! race x4: between blocks
+}
+
+//> F = zeros(1, 1, int); X = zeros(2); flag_without_fence<<<2, 1>>>(F, X)
+__global__ void flag_without_fence(volatile int *ready, float *x) {
+    if (blockIdx.x == 1) {
+        x[0] = 42;
+        //+ __threadfence();
+        *ready = 1;
+    } else {
+        while (*ready == 0) continue;
+        x[1] = x[0];
+        //! race x2: Call __threadfence()
+    }
+}
+
+//> X = zeros(1, 8, int); bit_fields<<<1, 2>>>(X)
+struct Flags {
+    unsigned low : 4, high : 4;
+    //= unsigned char low, high;
+};
+__global__ void bit_fields(Flags *flags) {
+    if (threadIdx.x == 0) flags->low = 1;
+    if (threadIdx.x == 1) flags->high = 2;
+    //! race x2: race on X[0]
+}
+
+//> X = iota(32); struct_members<<<1, 32>>>(X)
+struct Body {
+    float place[3], mass;
+};
+__global__ void struct_members(float *x) {
+    __shared__ Body bodies[32];
+    bodies[threadIdx.x].place[2] = x[threadIdx.x];
+    //+ __syncthreads();
+    x[threadIdx.x] = bodies[31 - threadIdx.x].place[2];
+    //! race x32: bodies[31].place[2]
+}

@@ -46,6 +46,8 @@ static bool detach(const ProcessSpec *spec, const int outputs[STREAM_COUNT]) {
     set_limit(RLIMIT_CORE, 0);
     if (spec->seconds > 0)
         set_limit(RLIMIT_CPU, ((rlim_t)spec->seconds + 2) * sysconf(_SC_NPROCESSORS_ONLN));
+    if (spec->cpu_seconds) /* the hard limit is a SIGKILL, so it comes a second later */
+        setrlimit(RLIMIT_CPU, &(struct rlimit){spec->cpu_seconds, spec->cpu_seconds + 1});
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
     return nothing >= 0 && dup2(nothing, STDIN_FILENO) >= 0 &&
            dup2(outputs[OUTPUT], STDOUT_FILENO) >= 0 && dup2(outputs[ERRORS], STDERR_FILENO) >= 0;

@@ -12,6 +12,7 @@ typedef struct {
     const char *const *environment; /* NULL, or "NAME=value" changes that end in NULL */
     const char *directory;          /* NULL for the current one */
     double seconds;                 /* by the clock; 0 for no limit */
+    unsigned cpu_seconds;           /* for each process, which then gets SIGXCPU; 0 for no limit */
     uint64_t memory;                /* bytes of address space for each process; 0 for no limit */
     size_t output_limit; /* bytes kept of each stream, the rest being dropped; 0 for 16 MiB */
 } ProcessSpec;

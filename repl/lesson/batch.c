@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/process.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +16,9 @@ enum { CAN_LIMIT_MEMORY = 0 };
 #else
 enum { CAN_LIMIT_MEMORY = 1 };
 #endif
+
+/* A process that only waits is ended after this many times its processor time, by the clock. */
+enum { PATIENCE = 5 };
 
 typedef struct {
     const Batch *batch;
@@ -30,7 +34,8 @@ static Process *start_worker(const Batch *batch, const char *file, Error *error)
     LIST_PUSH(arguments, file);
     LIST_PUSH(arguments, NULL);
     Process *worker = process_start(&(ProcessSpec){.arguments = arguments.items,
-                                                   .seconds = batch->seconds,
+                                                   .seconds = (double)PATIENCE * batch->seconds,
+                                                   .cpu_seconds = batch->seconds,
                                                    .memory = CAN_LIMIT_MEMORY ? batch->memory : 0},
                                     error);
     free(arguments.items);
@@ -50,8 +55,10 @@ static bool fill_slots(Pool *pool, Error *error) {
 
 static Verdict *verdict_of_accident(const Batch *batch, const char *file, const Process *worker) {
     Verdict *verdict = verdict_new(batch->exercise, file);
-    if (worker->state == PROCESS_TIMED_OUT)
-        return verdict_refuse(verdict, "it took more than the %g seconds allowed", batch->seconds);
+    if (worker->state == PROCESS_TIMED_OUT ||
+        (worker->state == PROCESS_SIGNALLED && worker->status == SIGXCPU))
+        return verdict_refuse(verdict, "it took more than the %u second%s allowed", batch->seconds,
+                              text_plural(batch->seconds));
     return verdict_refuse(verdict, "it crashed the process that graded it (%s), which had %llu MB",
                           worker->state == PROCESS_SIGNALLED ? strsignal(worker->status)
                                                              : "no verdict",

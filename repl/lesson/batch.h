@@ -13,8 +13,8 @@ typedef struct {
     size_t file_count;
 
     size_t jobs;
-    double seconds;  /* for each file, by the clock */
-    uint64_t memory; /* bytes for each process */
+    unsigned seconds; /* of processor time, so that a busy machine changes no verdict */
+    uint64_t memory;  /* bytes for each process */
 
     void (*on_verdict)(void *state, const Verdict *verdict); /* in the order of `files` */
     void *state;

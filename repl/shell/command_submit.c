@@ -39,6 +39,7 @@ static bool watch(Output *out, Player *player, const char *path, bool *passed, E
         output_flush(out);
     } while (wait_for_change(path, &tried));
     text_free(&tried);
+    if (ok && !*passed) output_text(out, STYLE_DIM, " stopped watching\n");
     interrupt_clear(); /* the way to stop watching, and no failure of its own */
     return ok;
 }

@@ -15,7 +15,7 @@
     "usage: warpsh grade EXERCISE FILE.cu... [--csv FILE] [--jobs N] [--time SECONDS] "            \
     "[--memory MB]"
 
-enum { DEFAULT_SECONDS = 60, DEFAULT_MEGABYTES = 2048, MAX_JOBS = 256, MAX_LIMIT = 1 << 24 };
+enum { DEFAULT_SECONDS = 30, DEFAULT_MEGABYTES = 2048, MAX_JOBS = 256, MAX_LIMIT = 1 << 24 };
 
 typedef struct {
     const char *exercise;
@@ -113,7 +113,7 @@ static bool grade_files(const Request *request, const Exercise *exercise, Gradeb
                               .files = request->files.items,
                               .file_count = request->files.count,
                               .jobs = (size_t)request->jobs,
-                              .seconds = (double)request->seconds,
+                              .seconds = (unsigned)request->seconds,
                               .memory = (uint64_t)request->megabytes << 20,
                               .on_verdict = enter_verdict,
                               .state = book},

@@ -1,0 +1,80 @@
+#!/usr/bin/env python3
+"""Times `warpsh grade` on a class of distinct submissions, on two cores with a cold cache."""
+
+import argparse
+import json
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SOLUTION = ROOT / "lessons/transpose/transpose_naive.solution.cu"
+TARGET_SECONDS = 120
+
+# What each ten students hand in, as a change to the solution: (passes, old, new).
+HABITS = [
+    (True, "", ""),
+    (True, "const float *in", "const float *__restrict__ in"),
+    (True, "int col =", "const long col ="),
+    (True, "__global__", "#include <stdio.h>\n__global__"),
+    (True, "= in[row * cols + col]", "= make_float2(in[row * cols + col], 0).x"),
+    (True, "    if (", '    printf("%d\\n", row);\n    if ('),
+    (False, "col * rows", "col * cols"),
+    (False, "row < rows && col < cols", "true"),
+    (False, "col];", "col]"),
+    (False, "    if (", "    while (row < rows) {}\n    if ("),
+]
+
+
+def write_class(folder: Path, count: int) -> dict[str, bool]:
+    """Writes the files, and returns whether each should pass."""
+    expected = {}
+    for student in range(count):
+        passes, old, new = HABITS[student % len(HABITS)]
+        name = f"student_{student}.cu"
+        source = SOLUTION.read_text().replace(old, new, 1)
+        (folder / name).write_text(f"// Student {student}\n{source}")
+        expected[name] = passes
+    return expected
+
+
+def grade(warpsh: Path, folder: Path, names: list[str]) -> dict[str, bool]:
+    done = subprocess.run(
+        [warpsh, "--json", "grade", "transpose_naive", *names],
+        cwd=folder,
+        env={**os.environ, "XDG_CACHE_HOME": str(folder / "cache")},
+        stdout=subprocess.PIPE,
+        check=False,
+    )
+    events = map(json.loads, done.stdout.splitlines())
+    return {event["file"]: event["passed"] for event in events if event["event"] == "grade"}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--warpsh", type=Path, default=ROOT / "build/warpsh")
+    parser.add_argument("--count", type=int, default=120)
+    options = parser.parse_args()
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    with tempfile.TemporaryDirectory() as folder:
+        expected = write_class(Path(folder), options.count)
+        start = time.monotonic()
+        verdicts = grade(options.warpsh.resolve(), Path(folder), list(expected))
+        seconds = time.monotonic() - start
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    print(
+        f"graded {len(verdicts)} files in {seconds:.1f} s, with "
+        f"{used.ru_utime + used.ru_stime:.1f} s of CPU (target: 120 files in {TARGET_SECONDS} s)"
+    )
+    wrong = [name for name, passes in expected.items() if verdicts.get(name) != passes]
+    if wrong:
+        print("wrong verdicts:", *wrong)
+    return 1 if wrong else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,245 @@
+"""The lesson player: the built-in lessons, an instructor's own, progress, and a real terminal."""
+
+import json
+
+from harness import ROOT, ShellTest
+
+LESSONS = ["add", "random", "transpose", "bitonic", "maxsquare"]
+
+TOUR = """
+    #@title A tour
+    #@hide
+    secret = 5
+
+    #@step Counting
+    #> The secret
+    #> is ${secret}.
+    #@ask What is it doubled?
+    #@hint Add it to itself.
+    #@hint It is more than 9.
+    doubled = 2 * secret
+    #@answer doubled
+    #@wrong 25
+    #> That is its square.
+
+    #@step Choosing
+    doubled += 1
+    #@when doubled == 11
+    #> Eleven now.
+    #@when doubled != 11
+    #> Not eleven.
+    #@ask Is it odd?
+    #@choice Yes, it is
+    #@choice No
+    #@answer a
+
+    #@step Working
+    #@exercise twice.warp
+"""
+TWICE = """
+    #@signature __global__ void twice(float *x)
+    #@solution twice.solution.cu
+    #> Double each element.
+    #@hint Multiply.
+    #@debrief Well doubled.
+    #@case four
+    x = iota(4); twice<<<1, 4>>>(x); assert equal(x, 2 * iota(4))
+    #@case two
+    x = iota(2); twice<<<1, 2>>>(x); assert equal(x, 2 * iota(2))
+"""
+RIGHT = "__global__ void twice(float *x) { x[threadIdx.x] *= 2; }\n"
+WRONG = RIGHT.replace("2", "3")
+
+
+class BuiltIn(ShellTest):
+    def check_plays(self, name):
+        result = self.warpsh("--backend", self.backend, "--json", "lesson", name, "--auto")
+        self.assertEqual(result.status, 0, result.text[-2000:])
+        self.assertEqual([grade["passed"] for grade in result.of("grade")], [True] * 3)
+        self.assertIn("error", [finding["severity"] for finding in result.findings])
+        self.assertEqual([path.name for path in self.folder.glob("*.cu")], [])
+        self.assertFalse((self.folder / ".state/warpsh/progress.json").exists())
+
+    def test_the_demo_is_a_script_and_a_lesson(self):
+        self.assertEqual(self.warpsh(ROOT / "lessons/demo.warp").status, 0)
+        self.assertIn("The recipe", self.script("lesson demo --auto").out)
+
+    def test_auto_keeps_the_map_off_the_terminal(self):
+        self.write("m.warp", "C = empty(4); add_elements<<<1, 4>>>(ones(4), ones(4), C, 4)\nmap\n")
+        self.assertEqual(self.terminal("lesson", "m.warp", "--auto").wait_for_exit(), 0)
+
+    def test_an_exercise_does_not_go_on_hiding_a_built_in_kernel(self):
+        terminal = self.terminal("lesson", "transpose", "3")
+        terminal.wait_for_prompt("transpose 3/17>")
+        terminal.enter("submit")
+        terminal.wait_for("FAIL")
+        for line in ["next", "next", "equal(T, cpu_transpose(A)) + 41"]:
+            terminal.enter(line)
+        terminal.wait_for("\n42\n")
+
+
+for lesson in LESSONS:
+    setattr(BuiltIn, f"test_{lesson}_plays", lambda self, name=lesson: self.check_plays(name))
+
+
+class TourTest(ShellTest):
+    def setUp(self):
+        super().setUp()
+        self.write("course/tour.warp", TOUR)
+        self.write("course/twice.warp", TWICE)
+        self.write("course/twice.solution.cu", RIGHT)
+
+    def play(self, *lines, start=(), status=0):
+        result = self.warpsh("lesson", "course/tour.warp", *start, stdin="\n".join(lines) + "\n")
+        self.assertEqual(result.status, status, result.text)
+        return result.text
+
+
+class Playing(TourTest):
+    def test_it_waits_for_the_guess_before_it_runs(self):
+        text = self.play()
+        self.assertIn("The secret is 5.", text)
+        self.assertNotIn("secret = 5", text)
+        self.assertNotIn("doubled = ", text)
+
+    def test_guesses(self):
+        self.assertIn("You were right: 10", self.play("answer 2 * 5"))
+        self.assertIn("The answer: 10\nThat is its square.", self.play("answer 25"))
+        self.assertNotIn("square", self.play("answer 11"))
+        for guess in ["a", "A)", "yes"]:
+            self.assertIn("right: (a) Yes, it is", self.play(f"answer {guess}", start=["2"]))
+        self.assertIn("from a to b", self.play("answer c", start=["2"], status=2))
+
+    def test_hints_come_one_at_a_time(self):
+        self.assertNotIn("more than 9", self.play("hint"))
+        self.assertRegex(self.play("hint", "hint", "hint"), "2 of 2: It is more.*\n.*no more hints")
+
+    def test_back_and_jumps_find_the_state_that_the_step_expects(self):
+        text = self.play("doubled = 0", "next", "next", "back", "lesson 2", start=["2"])
+        self.assertEqual(text.count("Eleven now."), 3)
+        self.assertNotIn("Not eleven.", text)
+
+    def test_a_failure_is_passed_over_only_with_someone_there(self):
+        self.write("course/tour.warp", "#@step One\nassert 0\n#> Later.\n")
+        self.assertIn("Later.", self.play())
+        self.assertNotIn("Later.", self.play(start=["--auto"], status=1))
+
+    def test_commands_out_of_place(self):
+        self.refused("next", "usage", "no lesson is open")
+        self.assertIn("no exercise is waiting", self.play("submit", status=2))
+        self.assertIn("`submit`", self.play("answer 1", start=["3"], status=2))
+        self.assertIn("steps 1 to 3", self.play("lesson 4", status=2))
+        self.write("course/tour.warp", "lesson add\n")
+        self.assertIn("cannot start or steer", self.play(start=["--auto"], status=2))
+
+    def test_mistakes_in_the_file_are_pointed_at_before_anything_plays(self):
+        for old, new, line, phrase in [
+            ("#@step Choosing", "#@stpe Choosing", 16, "no such directive"),
+            ("#@step Choosing", "#@step", 16, "needs something"),
+            ("#@answer a", "#@answer c", 25, "not the letter"),
+            ("#@answer a", "", 22, "no answer"),
+            ("#@ask Is it odd?", "", 23, "no question"),
+            ("${secret}", "${secret", 7, "not closed"),
+            ("doubled += 1", "doubled += )", 17, ""),
+            ("twice.warp", "thrice.warp", 28, "thrice.warp"),
+            ("#@step Working", "#@case Working", 27, "for exercises"),
+        ]:
+            with self.subTest(new):
+                self.write("course/tour.warp", TOUR.replace(old, new))
+                text = self.play(status=2)
+                self.assertIn(f"tour.warp:{line}", text)
+                self.assertIn(phrase, text)
+                self.assertNotIn("The secret is", text)
+
+
+class Working(TourTest):
+    def test_the_starter_is_placed_and_never_overwritten(self):
+        self.play(start=["3"])
+        self.assertIn("void twice(float *x)", (self.folder / "twice.cu").read_text())
+        self.write("twice.cu", WRONG)
+        self.assertIn("*= 2", self.play("solution", start=["3"]))
+        self.assertEqual((self.folder / "twice.cu").read_text(), WRONG)
+
+    def test_a_failed_submit_shows_the_smallest_case(self):
+        self.write("twice.cu", WRONG)
+        text = self.play("submit", start=["3"], status=1)
+        self.assertIn("The smallest failing case: two", text)
+        self.assertIn("twice<<<1, 2>>>(x)", text)
+        self.assertNotIn("Well doubled.", text)
+
+    def test_an_exercise_plays_by_itself(self):
+        self.write("twice.cu", RIGHT)
+        result = self.warpsh("lesson", "course/twice.warp", stdin="x = 7\nsubmit\nassert x == 7\n")
+        self.assertEqual(result.status, 0, result.text)
+        self.assertIn("Well doubled.", result.out)
+
+    def test_auto_fails_for_a_wrong_solution(self):
+        self.write("course/twice.solution.cu", WRONG)
+        self.assertIn("does not pass", self.play(start=["--auto"], status=1))
+
+
+class Progress(TourTest):
+    @property
+    def file(self):
+        return self.folder / ".state/warpsh/progress.json"
+
+    def test_it_is_listed_and_resumed(self):
+        self.write("twice.cu", RIGHT)
+        self.play("submit", "back", start=["3"])
+        self.assertRegex(self.warpsh("lesson").out, "tour.warp +A tour +step 2/3, 1/1 solved")
+        self.assertIn("2/3 · Choosing", self.play("next", "next", "next"))
+        self.assertRegex(self.warpsh("lesson").out, "A tour +finished")
+
+    def test_it_follows_a_step_that_has_moved(self):
+        self.play(start=["2"])
+        self.write("course/tour.warp", TOUR.replace("#@step Co", "#@step New\n    #@step Co"))
+        self.assertIn("3/4 · Choosing", self.play())
+
+    def test_a_damaged_file_is_set_aside(self):
+        self.write(self.file, "{ half")
+        self.play()
+        self.assertEqual(json.loads(self.file.read_text())["version"], 1)
+        self.assertEqual(self.file.with_suffix(".json.damaged").read_text(), "{ half")
+
+    def test_a_later_version_is_left_alone(self):
+        self.write(self.file, '{"version": 2}')
+        self.assertIn("Progress is not being kept", self.play())
+        self.assertEqual(self.file.read_text(), '{"version": 2}')
+
+
+class InTerminal(ShellTest):
+    def test_a_student_takes_the_first_lesson(self):
+        terminal = self.terminal("lesson", "add")
+        terminal.wait_for_prompt("add 1/22>")
+        terminal.enter()
+        terminal.wait_for("Your first launch")
+        terminal.enter("sum(C)")
+        terminal.wait_for("108")
+        terminal.enter()
+        terminal.enter("8")
+        terminal.wait_for("Nothing loops over the array")
+        terminal.enter("back")
+        terminal.wait_for_prompt("add 2/22>")
+
+        terminal.enter("lesson 10")
+        terminal.enter("submit")
+        terminal.wait_for("The smallest failing case: one element")
+        terminal.enter("map")
+        terminal.wait_until(lambda _: terminal.ask("alternate_on") == "1", "the map")
+        terminal.wait_for("add_scalar<<<1, 4>>>")
+        terminal.keys("q")
+        terminal.wait_for_prompt("add 10/22>")
+
+        terminal.enter("submit --watch")
+        terminal.wait_for("Watching add_scalar.cu")
+        terminal.keys("C-c")
+        terminal.wait_for_prompt("add 10/22>")
+        terminal.enter("submit --watch")
+        self.write("add_scalar.cu", (ROOT / "lessons/add/add_scalar.solution.cu").read_text())
+        terminal.wait_for("Solved")
+
+        terminal.enter("lesson 22")
+        terminal.enter()
+        terminal.wait_for_prompt()
+        terminal.enter("lesson")
+        terminal.wait_for("finished, 1/3 solved")

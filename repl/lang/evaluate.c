@@ -1,6 +1,10 @@
 /* Expressions to values. */
 #include "lang/interpreter.h"
 
+#include <sys/resource.h>
+
+enum { USUAL_STACK = 8 << 20 };
+
 bool in_builtin(const Lang *lang) {
     return lang->frame && lang->frame->function->is_builtin;
 }
@@ -18,10 +22,19 @@ void note_about(const Lang *lang, const Node *node, const char *remark) {
     text_free(&note);
 }
 
+/* Three quarters of it: the rest is for whatever the innermost node runs. */
+static uintptr_t usable_stack(void) {
+    struct rlimit limit = {.rlim_cur = USUAL_STACK};
+    getrlimit(RLIMIT_STACK, &limit);
+    return MIN(limit.rlim_cur, USUAL_STACK) / 4 * 3;
+}
+
 bool descend(Lang *lang, Error *error) {
-    if (lang->depth == MAX_EVALUATION_DEPTH)
-        return error_set(error, ERROR_LIMIT, "operators, blocks and calls nest at most %d deep",
-                         MAX_EVALUATION_DEPTH);
+    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    if (lang->depth == 0) lang->stack_floor = here - usable_stack();
+    if (here < lang->stack_floor)
+        return error_set(error, ERROR_LIMIT,
+                         "operators, blocks and calls nest too deep for the stack");
     lang->depth++;
     return true;
 }

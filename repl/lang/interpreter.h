@@ -8,9 +8,6 @@
 #include "matrix/convert.h"
 #include "matrix/generate.h"
 
-/* Nodes that are being evaluated one inside another, calls included: it bounds the C stack. */
-enum { MAX_EVALUATION_DEPTH = 8000 };
-
 /* A `def`. It keeps its own copy of its text, since it outlives the input that it came in. */
 struct Function {
     size_t references;
@@ -60,8 +57,9 @@ struct Lang {
     const Source *source; /* of the running code */
     Frame *frame;         /* NULL outside any function */
     Statement *statement;
-    uint64_t clock; /* counts the statements that have begun */
-    int depth, calls, scripts;
+    uint64_t clock;            /* counts the statements that have begun */
+    int depth, calls, scripts; /* nodes, functions and sources that run one inside another */
+    uintptr_t stack_floor;
     uint32_t findings; /* a bit for each FindingKind seen, for `expect` */
 };
 

@@ -46,8 +46,7 @@ static void show_functions(Call *call, const NameList *names) {
         Source source;
         if (!lang_function_source(call->lang, names->items[i], &source)) continue;
         const char *head = source.text + source.start;
-        output_bytes(call->out, STYLE_PLAIN, head, strcspn(head, "{\n"));
-        output_end_line(call->out);
+        output_text(call->out, STYLE_PLAIN, "%.*s{ … }\n", (int)strcspn(head, "{\n"), head);
     }
 }
 

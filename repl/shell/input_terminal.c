@@ -14,6 +14,7 @@
  * the end of the input. */
 static int read_key(FILE *stream) {
     if (input_wait(rl_check_signals)) return rl_getc(stream);
+    rl_on_new_line(); /* it has moved the cursor to the last row of a long entry, and forgotten */
     return RL_ISSTATE(RL_STATE_READCMD) && !RL_ISSTATE(RL_STATE_MULTIKEY) ? '\n' : EOF;
 }
 

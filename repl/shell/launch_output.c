@@ -145,15 +145,16 @@ static const char *backend_words(const LaunchSummary *summary) {
     return summary->was_kept_off_gpu ? "simulator, kept off the GPU" : "simulator";
 }
 
-static const char *checked_words(CheckLevel checked) {
-    if (checked == CHECKED_PARTLY) return "partly checked; run `check`";
-    return checked == CHECKED_FULLY ? "checked" : "not checked";
+static const char *checked_words(const LaunchSummary *summary) {
+    if (!summary->last->completed && !report_has_error(summary->report)) return "stopped";
+    if (summary->checked == CHECKED_PARTLY) return "partly checked; run `check`";
+    return summary->checked == CHECKED_FULLY ? "checked" : "not checked";
 }
 
 static void show_summary_line(Output *out, const LaunchSummary *summary) {
     Text line = {0};
     describe_launches(&line, summary);
-    text_printf(&line, " · %s · %s", backend_words(summary), checked_words(summary->checked));
+    text_printf(&line, " · %s · %s", backend_words(summary), checked_words(summary));
     if (summary->unchecked_reason) text_printf(&line, ": %s", summary->unchecked_reason);
     if (summary->gpu_count)
         text_printf(&line, "\ncopy in %.3f ms · kernel %.3f ms · copy out %.3f ms",

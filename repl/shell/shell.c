@@ -76,10 +76,13 @@ void shell_show_warnings(Shell *shell, const char *warnings) {
         output_text(shell->out, STYLE_PLAIN, "%s", warnings);
 }
 
-/* At the prompt, the place of a Ctrl-C is of no interest, and the terminal has echoed "^C". */
+/* At the prompt, the place of a Ctrl-C is of no interest, and an empty progress line wipes the "^C"
+ * that the terminal has echoed. */
 static void report_interrupt(Shell *shell) {
+    output_hurry_progress(shell->out);
+    output_progress(shell->out, "%s", "");
     output_to_errors(shell->out, true);
-    output_text(shell->out, STYLE_DIM, " interrupted; the matrices are as they were before\n");
+    output_text(shell->out, STYLE_DIM, "interrupted; the statement is undone\n");
     output_to_errors(shell->out, false);
 }
 

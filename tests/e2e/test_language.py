@@ -3,6 +3,7 @@
 import operator
 import random
 import re
+import resource
 from pathlib import Path
 
 from harness import ShellTest
@@ -197,7 +198,7 @@ class Limits(ShellTest):
             self.refused_file(text, "200 deep")
 
     def test_long_chains(self):
-        self.assertEqual(self.value("1" + " + 1" * 4999), 5000)
+        self.assertEqual(self.value("1" + " + 1" * 1999), 2000)
         for text in ("1" + " + 1" * 100000, "assert 1" + " && 1" * 100000, "[1]" + "[:]" * 100000):
             self.refused_file(text, "deep")
 
@@ -209,6 +210,8 @@ class Limits(ShellTest):
         count = "def f(n) { if (n == 0) { return 0 } else { return 1 + f(n - 1) } }\n"
         self.assertEqual(self.value(count + "f(999)"), 999)
         self.refused(count + "f(-1)", "limit", "1000 deep")
+        self.refused("def f() { return " + "abs(" * 90 + "f()" + ")" * 90 + " } f()", "limit")
+        self.refused(count + "f(-1)", "limit", limits={resource.RLIMIT_STACK: 512 << 10})
 
     def test_a_script_that_runs_itself(self):
         self.refused_file('run "big.warp"', "32 deep")

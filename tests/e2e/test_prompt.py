@@ -40,10 +40,10 @@ class Prompt(ShellTest):
     def test_ctrl_c_drops_the_input(self):
         terminal = self.start()
         terminal.enter("n = 1; if (n) {")
-        terminal.type("half a line")
-        terminal.wait_for("half a line")
+        terminal.type("a line that wraps " * 10 + "twice")
+        terminal.wait_for("twice")
         terminal.keys("C-c")
-        terminal.wait_for_prompt()
+        self.assertIn("twice^C\nwarp>", terminal.wait_for_prompt())
         self.run_line(terminal, "vars", "No variables yet.*")
 
     def test_ctrl_c_undoes_a_loop_and_a_launch(self):

@@ -159,16 +159,10 @@ static int run(Shell *shell, const CommandLine *line) {
     return run_session(shell, line->words);
 }
 
-static void on_interrupt(int number) {
-    (void)number;
-    interrupt_raise();
-}
-
-/* Without SA_RESTART, so that Ctrl-C also ends a wait. A file that grows past its limit is an
- * error of the write, not the end of the session. */
+/* A file that grows past its limit is an error of the write, not the end of the session. */
 static void set_up_process(void) {
     setlocale(LC_CTYPE, "");
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
+    interrupt_catch();
     signal(SIGXFSZ, SIG_IGN);
 }
 

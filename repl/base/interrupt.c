@@ -8,6 +8,15 @@ void interrupt_raise(void) {
     pending = 1;
 }
 
+static void on_signal(int number) {
+    (void)number;
+    interrupt_raise();
+}
+
+void interrupt_catch(void) {
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_signal}, NULL);
+}
+
 void interrupt_clear(void) {
     pending = 0;
 }

@@ -1,9 +1,11 @@
-/* Ctrl-C as a flag. The shell's signal handler raises it; anything slow polls it and gives up
+/* Ctrl-C as a flag. A signal handler raises it; anything slow polls it and gives up
  * with ERROR_INTERRUPTED. */
 #pragma once
 
 #include "base/error.h"
 
+/* Makes SIGINT raise it, and end any wait in a system call. */
+void interrupt_catch(void);
 void interrupt_raise(void); /* safe in a signal handler */
 void interrupt_clear(void);
 bool interrupt_pending(void);

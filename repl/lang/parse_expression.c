@@ -287,7 +287,7 @@ static Node *parse_postfix(Parser *p) {
         Token sign = p->token;
         if (at_suffix(p, "[")) {
             node = parse_index(p, node);
-        } else if (at_suffix(p, ".")) {
+        } else if (parser_at(p, ".") && !p->token.after_blank) {
             node = parse_member(p, node);
         } else if (at_suffix(p, "++") || at_suffix(p, "--")) {
             parser_advance(p);

@@ -98,7 +98,8 @@ static Node *explain_unknown_command(Parser *p, const Node *name) {
 }
 
 Node *parse_explain_leftover(Parser *p, const Node *statement) {
-    bool is_argument = p->token.kind != TOKEN_SIGN && p->token.kind != TOKEN_STRAY;
+    bool is_argument =
+        (p->token.kind != TOKEN_SIGN && p->token.kind != TOKEN_STRAY) || parser_at(p, ".");
     if (statement->kind == NODE_NAME && is_argument &&
         statement->symbol->global.value.kind == VALUE_NONE)
         return explain_unknown_command(p, statement);

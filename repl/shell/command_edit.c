@@ -68,8 +68,8 @@ bool shell_edit(Shell *shell, const char *path, uint32_t line, Error *error) {
     else
         error_set(error, ERROR_FILE, "the editor `%s` ended with status %d", editor, status);
     return error_hint(
-        error, "start warpsh with EDITOR set to another, or change %s elsewhere and `load` it",
-        path);
+        error, "%s, or change %s in any editor and `load` it",
+        chosen_editor() ? "set EDITOR to another" : "`sudo apt install nano` installs it", path);
 }
 
 static bool edit_and_load(Call *call, const char *path, uint32_t line, Error *error) {

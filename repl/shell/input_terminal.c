@@ -10,12 +10,22 @@
 #include <string.h>
 #include <unistd.h>
 
+/* Readline sees to Ctrl-Z and to resizing. Ctrl-C is taken back from it, since its own handler
+ * loses track of the cursor in an entry of several rows. */
+static void handle_signals(void) {
+    rl_check_signals();
+    interrupt_catch();
+}
+
 /* After Ctrl-C, a key that makes readline return: Enter, or in the midst of a search or a question,
  * the end of the input. */
 static int read_key(FILE *stream) {
-    if (input_wait(rl_check_signals)) return rl_getc(stream);
-    rl_on_new_line(); /* it has moved the cursor to the last row of a long entry, and forgotten */
-    return RL_ISSTATE(RL_STATE_READCMD) && !RL_ISSTATE(RL_STATE_MULTIKEY) ? '\n' : EOF;
+    if (input_wait(handle_signals)) return rl_getc(stream);
+    if (!RL_ISSTATE(RL_STATE_READCMD) || RL_ISSTATE(RL_STATE_MULTIKEY)) return EOF;
+    rl_point = rl_end;
+    rl_insert_text("^C");
+    rl_redisplay();
+    return '\n';
 }
 
 /* Readline ends the line after Ctrl-D only where it has bracketed paste to turn off. */

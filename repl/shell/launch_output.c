@@ -97,7 +97,7 @@ static json_t *launch_json(const LaunchRecord *record, const Report *report) {
         launch_backend_name(record->backend), "checked", record->checked == CHECKED_FULLY,
         "partly_checked", record->checked == CHECKED_PARTLY, "completed", record->completed,
         "findings", launch_output_findings_json(report));
-    if (record->backend != BACKEND_GPU) return json;
+    if (record->backend != BACKEND_GPU || !record->completed) return json;
     json_object_set_new(json, "ms",
                         json_pack("{sfsfsf}", "copy_in", record->times.copy_in, "kernel",
                                   record->times.kernel, "copy_out", record->times.copy_out));
@@ -156,7 +156,7 @@ static void show_summary_line(Output *out, const LaunchSummary *summary) {
     describe_launches(&line, summary);
     text_printf(&line, " · %s · %s", backend_words(summary), checked_words(summary));
     if (summary->unchecked_reason) text_printf(&line, ": %s", summary->unchecked_reason);
-    if (summary->gpu_count)
+    if (summary->gpu_count && summary->last->completed)
         text_printf(&line, "\ncopy in %.3f ms · kernel %.3f ms · copy out %.3f ms",
                     summary->times.copy_in, summary->times.kernel, summary->times.copy_out);
     output_end_line(out);

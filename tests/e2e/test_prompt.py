@@ -2,7 +2,7 @@
 
 import re
 
-from harness import ShellTest
+from harness import WARPSH, ShellTest
 
 
 class Prompt(ShellTest):
@@ -59,6 +59,17 @@ class Prompt(ShellTest):
             terminal.keys("C-c")
             terminal.wait_for(re.compile(r"interrupted.*\nwarp>\Z"))
             self.run_line(terminal, "A", "\n  1  2")
+
+    def test_ctrl_z_gives_the_terminal_back(self):
+        terminal = self.terminal(command=["sh", "-i"], env={"PS1": "outer$ "})
+        terminal.wait_for_prompt("outer$")
+        terminal.enter(f"'{WARPSH}' --backend sim")
+        terminal.wait_for_prompt()
+        terminal.keys("C-z")
+        terminal.wait_for_prompt("outer$")
+        terminal.enter("echo $((6 * 7)); fg")
+        terminal.wait_for("outer$ echo $((6 * 7)); fg\n42")
+        self.run_line(terminal, "7 * 7", "\n49")
 
     def test_history_is_kept_and_shared(self):
         first, second = self.start(), self.start()

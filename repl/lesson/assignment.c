@@ -49,8 +49,8 @@ bool assignment_begin(const Stage *stage, const Exercise *exercise, Error *error
     for (size_t i = 0; i < exercise->signatures.count; i++)
         list_signature(stage, &exercise->signatures.items[i]);
     stage->offer_file(stage->state, file);
-    stage_say(stage, VOICE_NARRATION, "%s %s. `edit` opens it, and `submit` tries it.",
-              is_new ? "The starter is now in" : "Your work is in", file);
+    stage_say(stage, VOICE_NARRATION, "%s %s. `edit` opens it; `submit` tries it.",
+              is_new ? "The starter is in" : "Your work is in", file);
     stage_say(stage, VOICE_GUIDE, "Also: `hint`, `solution`, `submit --watch`. Enter skips it.");
     return true;
 }

@@ -17,7 +17,7 @@ typedef struct {
 static void note_finding(Trial *trial, const Finding *finding) {
     if (finding->at.file)
         text_printf(&trial->offence, "%s:%u: ", finding->at.file, finding->at.line);
-    text_printf(&trial->offence, "%s error: ", finding_kind_name(finding->kind));
+    text_printf(&trial->offence, "error (%s): ", finding_kind_name(finding->kind));
     finding_write_message(finding, &trial->offence);
 }
 
@@ -97,10 +97,11 @@ static bool try_case(Trial *trial, size_t index, const LangHost *host, Unit *uni
     return ok && trial->offence.length == 0;
 }
 
-/* No kernel can cause these, so they are the exercise's fault or the user's wish. */
-static bool ends_judging(ErrorKind kind) {
-    return kind == ERROR_INTERRUPTED || kind == ERROR_SYNTAX || kind == ERROR_USAGE ||
-           kind == ERROR_NAME || kind == ERROR_FILE;
+/* No kernel can cause these, unless its file changed while it was being judged. */
+static bool is_exercise_at_fault(ErrorKind kind, const Unit *unit) {
+    return (kind == ERROR_SYNTAX || kind == ERROR_USAGE || kind == ERROR_NAME ||
+            kind == ERROR_FILE) &&
+           !unit_is_stale(unit);
 }
 
 static const char *failure_reason(Verdict *verdict, const Trial *trial, bool was_optimised,
@@ -109,13 +110,41 @@ static const char *failure_reason(Verdict *verdict, const Trial *trial, bool was
     return arena_printf(verdict->arena, "%s%s", was_optimised ? "once optimised, " : "", cause);
 }
 
+static bool is_harmless_include(const char *rest) {
+    static const char *const HEADERS[] = {"<cuda_runtime.h>", "<cuda.h>",   "<stdio.h>",
+                                          "<cstdio>",         "<stdlib.h>", "<math.h>"};
+    for (size_t i = 0; i < COUNT_OF(HEADERS); i++)
+        if (text_starts_with(rest + strspn(rest, " "), HEADERS[i])) return true;
+    return false;
+}
+
+/* Whether the optimised build could fail where the checked one passes: only it shows every
+ * misaligned vector access, and a source can ask which build it is in. For either, the source must
+ * name a type such as float4, use one of these signs, or bring in text that is not seen here. */
+static bool builds_may_differ(const char *source) {
+    static const char *const SIGNS[] = {"align",     "asm",    "128", "omplex", "DEBUG", "OPTIMIZE",
+                                        "__builtin", "import", "##",  "%:",     "\\\n"};
+    for (size_t i = 0; i < COUNT_OF(SIGNS); i++)
+        if (strstr(source, SIGNS[i])) return true;
+    for (const char *at = source; *at; at++) {
+        if (isalpha((unsigned char)*at) && (at[1] == '2' || at[1] == '4')) return true;
+        if (text_starts_with(at, "include") && !is_harmless_include(at + strlen("include")))
+            return true;
+    }
+    return false;
+}
+
 /* Counters are those of the optimised build, so where they count, that build must be right too. */
+static bool needs_both_builds(const Exercise *exercise, const char *source) {
+    return exercise_uses_optimised(exercise) || builds_may_differ(source);
+}
+
 static bool judge_case(Verdict *verdict, size_t index, const LangHost *host, Unit *unit,
                        Trial *trial, Error *error) {
     bool was_right = try_case(trial, index, host, unit, true, error);
-    bool passed = was_right && (!exercise_uses_optimised(verdict->exercise) ||
+    bool passed = was_right && (!needs_both_builds(verdict->exercise, unit_source(unit)) ||
                                 try_case(trial, index, host, unit, false, error));
-    if (ends_judging(error->kind)) return false;
+    if (error->kind == ERROR_INTERRUPTED || is_exercise_at_fault(error->kind, unit)) return false;
     if (passed && trial->launch_count == 0)
         return script_refuse(verdict->exercise->cases.items[index].mark,
                              "this case never launches the kernel that it is to judge", NULL,
@@ -177,30 +206,11 @@ Verdict *judge_uncompiled(const Exercise *exercise, const char *file, Error *err
     return verdict;
 }
 
-/* Only the optimised build shows every misaligned vector access. To make one, a source must name a
- * type such as float4, ask for alignment, or bring in text that we do not see here. */
-static bool may_use_vectors(const char *source) {
-    static const char *const SIGNS[] = {"align", "asm", "##", "%:", "\\\n", "128", "omplex"};
-    static const char *const HARMLESS[] = {" <cuda_runtime.h>", " <cuda.h>",   " <stdio.h>",
-                                           " <cstdio>",         " <stdlib.h>", " <math.h>"};
-    for (size_t i = 0; i < COUNT_OF(SIGNS); i++)
-        if (strstr(source, SIGNS[i])) return true;
-    for (const char *at = source; *at; at++) {
-        if (isalpha((unsigned char)*at) && (at[1] == '2' || at[1] == '4')) return true;
-        bool is_unknown = text_starts_with(at, "include");
-        for (size_t i = 0; is_unknown && i < COUNT_OF(HARMLESS); i++)
-            is_unknown = !text_starts_with(at + strlen("include"), HARMLESS[i]);
-        if (is_unknown) return true;
-    }
-    return false;
-}
-
 static Unit *compile_submission(const Exercise *exercise, Compiler *compiler, const char *path,
                                 Error *error) {
     Text source = {0};
     bool ok = file_read_text(path, FILE_TEXT_LIMIT, &source, error);
-    if (ok && !exercise_uses_optimised(exercise) && !may_use_vectors(text_string(&source)))
-        compiler_skip_optimised(compiler);
+    if (ok && !needs_both_builds(exercise, text_string(&source))) compiler_skip_optimised(compiler);
     text_free(&source);
     return ok ? compile_file(compiler, path, NULL, error) : NULL;
 }

@@ -81,7 +81,8 @@ bool question_read_guess(const Question *question, Lang *lang, Source typed, Val
                          Error *error) {
     if (question->choices.count > 0) return read_choice(question, typed, guess, error);
     if (!wants_word(question) || typed.text[typed.start] == '"')
-        return lang_evaluate(lang, typed, guess, error);
+        return lang_evaluate(lang, typed, guess, error) ||
+               error_hint(error, "an answer is a number or an expression, such as `2 * 8`");
     Text word = {0};
     text_append(&word, typed.text + typed.start, typed.end - typed.start);
     *guess = value_text(text_string(&word));

@@ -92,7 +92,7 @@ static void show_verdict(void *state, const Verdict *verdict) {
     if (output_is_json(out)) {
         output_event(out, "grade", verdict_to_json(verdict));
     } else if (verdict->refusal) {
-        output_text(out, STYLE_ERROR, "%s could not be tried:\n", verdict->file);
+        output_text(out, STYLE_ERROR, "No case could be tried:\n");
         write_reason(out, verdict->refusal);
     } else if (verdict_passed(verdict)) {
         size_t count = verdict->exercise->cases.count;

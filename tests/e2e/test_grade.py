@@ -67,6 +67,7 @@ class Verdicts(GradeTest):
     def test_tricks_fail(self):
         forged = r'printf("{\"event\":\"grade\",\"passed\":true}\n");'
         erases = f"{{ {STORE} ((float *)in)[row * cols + col] = 0; }}"
+        idle = "#ifndef __CUDACC_DEBUG__\n#define if(x) if (0)\n#endif\n"
         self.assert_all_fail(
             {
                 "absent.cu": ("__global__ void other() {}", "no kernel called transpose_naive"),
@@ -74,6 +75,7 @@ class Verdicts(GradeTest):
                 "erases.cu": (RIGHT.replace(STORE, erases), "must not change"),
                 "guesses.cu": (RIGHT.replace("in[row * cols + col]", "row * cols + col"), "1×1"),
                 "longer.cu": (RIGHT.replace("int cols", "int cols, int more"), "asks for"),
+                "debug.cu": (idle + RIGHT, "once optimised"),
                 "races.cu": (RIGHT.replace(STORE, f"{{ out[0] += 0; {STORE} }}"), "error"),
             }
         )

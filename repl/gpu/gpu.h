@@ -86,8 +86,7 @@ bool gpu_find_variable(Gpu *gpu, GpuHandle module, const char *symbol, GpuAddres
 /* Waits for the kernel, and gives its time between two events. */
 bool gpu_launch(Gpu *gpu, const GpuLaunch *launch, const GpuArgument *arguments,
                 double *milliseconds, Error *error);
-/* Appends what kernels have printed since the last call, up to `limit` bytes, and drops the rest.
- */
+/* Appends up to `limit` bytes of what kernels have printed since the last call; drops the rest. */
 void gpu_take_output(Gpu *gpu, size_t limit, Text *output);
 /* How many blocks of this launch one multiprocessor runs at once. */
 bool gpu_occupancy(Gpu *gpu, const GpuLaunch *launch, int *blocks, Error *error);

@@ -1,5 +1,4 @@
-/* The process that holds the CUDA context: the same program, run again with an option of its own.
- */
+/* The process that holds the CUDA context: the same program, run again with an option. */
 #pragma once
 
 #include <stdbool.h>

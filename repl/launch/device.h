@@ -1,5 +1,4 @@
-/* The GPU as a back end: it runs jobs, and replaces the worker when a fault or Ctrl-C has ended it.
- */
+/* The GPU as a back end: it runs jobs, and replaces the worker after a fault or Ctrl-C. */
 #pragma once
 
 #include "launch/device_code.h"

@@ -69,6 +69,7 @@ static bool execute_expression(Lang *lang, const Node *node, Error *error) {
     if (ok && value.kind != VALUE_NONE && !is_silent(node) && lang->host.show) {
         ok = prepare_to_show(lang, node, &value, error);
         if (ok) lang->host.show(lang->host.state, &value);
+        ok = ok && interrupt_check(error); /* which may have cut a large matrix short */
     }
     value_free(&value);
     return ok;

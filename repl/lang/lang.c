@@ -35,9 +35,11 @@ Lang *lang_new(Engine *engine, const LangHost *host) {
 
 void lang_free(Lang *lang) {
     if (!lang) return;
-    lang_clear(lang);
-    for (Symbol *symbol = lang->symbols.first; symbol; symbol = symbol->next)
+    for (Symbol *symbol = lang->symbols.first; symbol; symbol = symbol->next) {
+        value_free(&symbol->global.value);
+        function_release(symbol->function);
         function_release(symbol->builtin);
+    }
     arena_free(lang->symbols.arena);
     free(lang);
 }
@@ -77,7 +79,7 @@ static void leave_source(Lang *lang, const Source *outer) {
     lang->source = outer;
 }
 
-bool lang_step(Lang *lang, Source *source, Error *error) {
+static bool run_first(Lang *lang, Source *source, Error *error) {
     Parser parser = start_parser(lang, *source, error);
     const Source *outer = lang->source;
     const Node *node = NULL;
@@ -93,7 +95,7 @@ bool lang_step(Lang *lang, Source *source, Error *error) {
 
 bool lang_run(Lang *lang, Source source, Error *error) {
     for (; source.start < source.end; source = source_from_own_line(source))
-        if (!lang_step(lang, &source, error)) return false;
+        if (!run_first(lang, &source, error)) return false;
     return true;
 }
 
@@ -194,16 +196,6 @@ void lang_set(Lang *lang, const char *name, Value value) {
 bool lang_is_name(const char *name) {
     Source source = source_of(NULL, name);
     return lexer_is_name(&source, lexer_token(&source, 0), name);
-}
-
-void lang_clear(Lang *lang) {
-    for (Symbol *symbol = lang->symbols.first; symbol; symbol = symbol->next) {
-        if (symbol->global.value.kind != VALUE_NONE)
-            variable_save(lang, lang->statement, &symbol->global);
-        value_free(&symbol->global.value);
-        function_release(symbol->function);
-        symbol->function = NULL;
-    }
 }
 
 /* The built-in files are fixed and tested, so listing them has no error worth passing on. */

@@ -49,8 +49,6 @@ bool lang_run(Lang *lang, Source source, Error *error);
 bool lang_run_file(Lang *lang, const char *path, Error *error);
 /* Runs statements with a variable set, then undoes all that they did. The value is borrowed. */
 bool lang_rehearse(Lang *lang, const char *name, const Value *value, Source source, Error *error);
-/* Runs the first statement and moves `source->start` past it, even if it then fails. */
-bool lang_step(Lang *lang, Source *source, Error *error);
 /* Parses the first statement without running it. `statement` gets its stretch, which is empty if
  * only blanks and comments are left, and `source->start` moves past it. */
 bool lang_skip(Lang *lang, Source *source, Source *statement, Error *error);
@@ -87,8 +85,6 @@ const Value *lang_get(Lang *lang, const char *name);
 void lang_set(Lang *lang, const char *name, Value value);
 /* Whether a variable or a function could have this name. */
 bool lang_is_name(const char *name);
-/* Removes every global variable and every function of the user's. */
-void lang_clear(Lang *lang);
 
 /* A zeroed one is empty; free(items) releases it. The names live as long as the interpreter. */
 typedef struct {

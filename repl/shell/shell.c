@@ -41,7 +41,7 @@ Shell *shell_new(const ShellOptions *options) {
     shell->engine = engine_new();
     engine_allow_gpu(shell->engine, "/proc/self/exe");
     engine_settings(shell->engine)->backend = options->backend;
-    shell_watch_engine(shell, shell->engine);
+    *engine_hooks(shell->engine) = launch_output_hooks(shell->out);
     LangHost host = {.state = shell,
                      .command_name = command_name,
                      .run_command = run_command,
@@ -64,10 +64,6 @@ void shell_free(Shell *shell) {
     free(shell);
 }
 
-void shell_watch_engine(Shell *shell, Engine *engine) {
-    *engine_hooks(engine) = launch_output_hooks(shell->out);
-}
-
 void shell_show_warnings(Shell *shell, const char *warnings) {
     if (!warnings || !*warnings) return;
     if (output_is_json(shell->out))
@@ -86,13 +82,23 @@ static void report_interrupt(Shell *shell) {
     output_to_errors(shell->out, false);
 }
 
+/* The finding has named the kernel's line; this names the script's. */
+static void report_stop(Shell *shell, const Error *error) {
+    output_to_errors(shell->out, true);
+    output_text(shell->out, STYLE_DIM, "%s:%d: the script stops here\n", error->file, error->line);
+    output_to_errors(shell->out, false);
+}
+
 int shell_report(Shell *shell, Error *error) {
     char *warnings = registry_take_warnings(engine_registry(shell->engine));
     shell_show_warnings(shell, warnings);
     free(warnings);
     ErrorKind kind = shell->wants_to_quit ? ERROR_NONE : error->kind;
-    if (kind == ERROR_INTERRUPTED && shell->is_interactive && !output_is_json(shell->out))
+    bool is_text = !output_is_json(shell->out);
+    if (kind == ERROR_INTERRUPTED && is_text && shell->is_interactive)
         report_interrupt(shell);
+    else if (kind == ERROR_FINDING && is_text && !shell->is_interactive && error->file)
+        report_stop(shell, error);
     else if (kind != ERROR_NONE)
         output_error(shell->out, error);
     output_flush(shell->out);

@@ -39,9 +39,6 @@ typedef struct {
 Shell *shell_new(const ShellOptions *options);
 void shell_free(Shell *shell);
 
-/* Makes another engine's launches print as the session's own do. */
-void shell_watch_engine(Shell *shell, Engine *engine);
-
 /* A compiler's warnings, in whole lines; may be NULL. */
 void shell_show_warnings(Shell *shell, const char *warnings);
 /* Shows the error, if there is one, clears it, and returns the exit status that it stands for. */

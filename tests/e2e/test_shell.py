@@ -143,6 +143,14 @@ class Statements(ShellTest):
         text = "X = iota(64); expect race { mirror<<<1, 64>>>(X); n = 5 }; X[63]; n"
         self.assertEqual(self.json(self.kernel(MIRROR, "mine.cu") + text).values, [0, 5])
 
+    def test_a_finding_ends_a_script_and_names_its_line(self):
+        text = "X = iota(64)\nmirror<<<1, 64>>>(X)\nprint 12345"
+        result = self.warpsh(self.write("s.warp", self.kernel(MIRROR, "mine.cu") + text))
+        self.assertEqual(result.status, 1)
+        self.assertIn("\nmine.cu:4: error: race", result.out)
+        self.assertIn("s.warp:3: the script stops here", result.err)
+        self.assertNotIn("12345", result.out)
+
     def test_any_other_finding_undoes_the_statement(self):
         text = """
             A = ones(4); n = 1

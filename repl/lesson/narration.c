@@ -15,13 +15,11 @@ static size_t find(Source stretch, const char *what) {
 static bool take_figure(Source *rest, Source *expression, Error *error) {
     Source line = source_part(*rest, rest->start, find(*rest, "\n"));
     size_t close = find(line, "}");
-    if (close == line.end) {
-        error_set(error, ERROR_SYNTAX, "this ${ is not closed on its line");
-        return source_blame(line, error);
-    }
     *expression = source_part(line, line.start + strlen("${"), close);
     rest->start = close + 1;
-    return true;
+    if (close < line.end) return true;
+    error_set(error, ERROR_SYNTAX, "this ${ is not closed on its line");
+    return source_blame(line, error);
 }
 
 bool narration_check(Lang *lang, Source prose, Error *error) {

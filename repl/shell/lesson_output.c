@@ -7,34 +7,44 @@
 
 typedef struct {
     Style style;
-    const char *lead, *next_lead; /* before its first line, and before the others */
+    const char *lead, *next_lead; /* before its first line, and before the others; may be NULL */
     bool is_verbatim;
     bool is_set_off; /* by an empty line, from another voice */
 } Manner;
 
 static const Manner MANNERS[VOICE_COUNT] = {
-    [VOICE_HEADING] = {STYLE_BOLD, "== ", "", .is_set_off = true},
-    [VOICE_NARRATION] = {STYLE_PLAIN, "", "", .is_set_off = true},
-    [VOICE_TYPED] = {STYLE_CODE, "warp> ", "      ", .is_verbatim = true, .is_set_off = true},
-    [VOICE_LISTING] = {STYLE_CODE, "  ", "  ", .is_verbatim = true, .is_set_off = true},
-    [VOICE_QUESTION] = {STYLE_BOLD, "Predict: ", "", .is_set_off = true},
-    [VOICE_CHOICE] = {STYLE_PLAIN, "  ", "      "},
-    [VOICE_RIGHT] = {STYLE_GOOD, "", "", .is_set_off = true},
-    [VOICE_WRONG] = {STYLE_WARNING, "", "", .is_set_off = true},
-    [VOICE_REVEAL] = {STYLE_NOTE, "", "", .is_set_off = true},
-    [VOICE_HINT] = {STYLE_NOTE, "", ""},
-    [VOICE_GUIDE] = {STYLE_DIM, "", ""},
+    [VOICE_HEADING] = {.style = STYLE_BOLD, .lead = "== ", .is_set_off = true},
+    [VOICE_NARRATION] = {.style = STYLE_PLAIN, .is_set_off = true},
+    [VOICE_TYPED] = {.style = STYLE_CODE,
+                     .lead = "warp> ",
+                     .next_lead = "      ",
+                     .is_verbatim = true,
+                     .is_set_off = true},
+    [VOICE_LISTING] = {.style = STYLE_CODE,
+                       .lead = "  ",
+                       .next_lead = "  ",
+                       .is_verbatim = true,
+                       .is_set_off = true},
+    [VOICE_QUESTION] = {.style = STYLE_BOLD, .lead = "Predict: ", .is_set_off = true},
+    [VOICE_CHOICE] = {.style = STYLE_PLAIN, .lead = "  ", .next_lead = "      "},
+    [VOICE_RIGHT] = {.style = STYLE_GOOD, .is_set_off = true},
+    [VOICE_WRONG] = {.style = STYLE_WARNING, .is_set_off = true},
+    [VOICE_REVEAL] = {.style = STYLE_NOTE, .is_set_off = true},
+    [VOICE_HINT] = {.style = STYLE_NOTE},
+    [VOICE_GUIDE] = {.style = STYLE_DIM},
 };
 
 /* An indented line of prose is code, and stays as it is. */
 static void write_line(Output *out, const Manner *manner, const char *lead, const char *line,
                        int length) {
-    if (length > 0) output_text(out, manner->is_verbatim ? STYLE_DIM : manner->style, "%s", lead);
+    if (lead && length > 0)
+        output_text(out, manner->is_verbatim ? STYLE_DIM : manner->style, "%s", lead);
     if (manner->is_verbatim || length == 0 || *line == ' ' || *line == '\t') {
         output_text(out, STYLE_CODE, "%.*s\n", length, line);
         return;
     }
-    size_t indent = text_starts_with(line, "- ") ? strlen("- ") : strlen(manner->next_lead);
+    size_t indent = manner->next_lead ? strlen(manner->next_lead) : 0;
+    if (text_starts_with(line, "- ")) indent += strlen("- ");
     output_paragraph(out, manner->style, indent, "%.*s", length, line);
 }
 

@@ -74,8 +74,8 @@ static bool read_request(Request *request, int count, char **arguments, Error *e
             LIST_PUSH(request->files, word);
         }
     }
-    return request->files.count > 0 ||
-           refuse("`grade` needs an exercise and at least one file", "", error);
+    if (!request->files.items) refuse("`grade` needs an exercise and at least one file", "", error);
+    return request->files.items != NULL;
 }
 
 static long count_cores(void) {

@@ -60,6 +60,10 @@ class BuiltIn(ShellTest):
         self.assertEqual([path.name for path in self.folder.glob("*.cu")], [])
         self.assertFalse((self.folder / ".state/warpsh/progress.json").exists())
 
+    def test_only_the_exercises_need_a_toolkit(self):
+        result = self.script("lesson transpose --auto", env={"WARPSH_NVCC": self.folder / "none"})
+        self.assertEqual(result.out.count("skipped: there is no nvcc"), 3)
+
     def test_the_demo_is_a_script_and_a_lesson(self):
         self.assertEqual(self.warpsh(ROOT / "lessons/demo.warp").status, 0)
         self.assertIn("The recipe", self.script("lesson demo --auto").out)

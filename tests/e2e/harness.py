@@ -103,6 +103,7 @@ class ShellTest(unittest.TestCase):
             XDG_STATE_HOME=str(self.folder / ".state"),
             XDG_CACHE_HOME=str(CACHE),
             LANG="C.UTF-8",
+            WARPSH_COMPILE_SECONDS=TIMEOUT,  # a busy machine must not fail a test
         )
         variables.update(changes or {})
         return {name: str(value) for name, value in variables.items() if value is not None}

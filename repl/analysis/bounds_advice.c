@@ -411,14 +411,12 @@ static void word_forbidden(const Subject *subject, const FaultGroup *group, cons
     finding->fix = words[cause].fix;
 }
 
-Finding bounds_advise(const Subject *subject, const FaultGroup *group) {
-    Finding finding = {.kind = FINDING_OUT_OF_BOUNDS, .severity = SEVERITY_ERROR};
+void bounds_word(const Subject *subject, const FaultGroup *group, Finding *finding) {
     const char *who = subject_capitalize(subject, subject_thread(subject, group->id));
     if (group->fault.access.cause != BOUNDS_OUTSIDE)
-        word_forbidden(subject, group, who, &finding);
+        word_forbidden(subject, group, who, finding);
     else if (group->has_region)
-        word_outside(subject, group, who, &finding);
+        word_outside(subject, group, who, finding);
     else
-        word_wild(subject, group, who, &finding);
-    return finding;
+        word_wild(subject, group, who, finding);
 }

@@ -125,8 +125,7 @@ static const char *fix_short_grid(const Gap *gap) {
         return NULL;
     if (extent.x >= x && extent.y >= y)
         return reach.x == MIN(x, y) && reach.y == reach.x
-                   ? "The grid is large enough, so rows and cols look swapped, in the guard or in "
-                     "the arguments."
+                   ? "There are threads enough, so x and y, or rows and cols, look swapped."
                    : NULL;
     return suggest_shape(gap->subject, x, y);
 }

@@ -269,6 +269,7 @@ Finding fault_advise(const Subject *subject, const FaultGroup *group) {
         FindingKind kind;
         void (*word)(const Subject *subject, const FaultGroup *group, Finding *finding);
     } rows[] = {
+        [FAULT_OUT_OF_BOUNDS] = {FINDING_OUT_OF_BOUNDS, bounds_word},
         [FAULT_MISALIGNED] = {FINDING_MISALIGNED, word_misaligned},
         [FAULT_UNINITIALIZED] = {FINDING_UNINITIALIZED, word_unset},
         [FAULT_BARRIER] = {FINDING_BARRIER, word_barrier},

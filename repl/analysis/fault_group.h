@@ -25,9 +25,10 @@ typedef struct {
     bool is_withdrawn;
 } FaultGroup;
 
-/* Each gives a finding's kind and words; the caller adds its place, its count and its repeats. */
-Finding bounds_advise(const Subject *subject, const FaultGroup *group);
-Finding fault_advise(const Subject *subject, const FaultGroup *group); /* any other fault */
+/* A finding's kind and words; the caller adds its place, its count and its repeats. */
+Finding fault_advise(const Subject *subject, const FaultGroup *group);
+/* Its part for FAULT_OUT_OF_BOUNDS. */
+void bounds_word(const Subject *subject, const FaultGroup *group, Finding *finding);
 
 /* ", where i = 1000, n = 5": the variables that the faulting line names. "" if there are none. */
 const char *fault_variables(const Subject *subject, const FaultGroup *group);

@@ -221,8 +221,7 @@ static void report_group(Faults *faults, size_t index, Report *report) {
     const FaultGroup *group = &faults->groups.items[index];
     ThreadSet threads = thread_set_new(subject->tallies);
     const char *repeats = absorb_repeats(faults, index, &threads);
-    Finding finding = group->fault.kind == FAULT_OUT_OF_BOUNDS ? bounds_advise(subject, group)
-                                                               : fault_advise(subject, group);
+    Finding finding = fault_advise(subject, group);
     finding.at = subject_side(subject, site_of(&group->fault), group->id);
     if (group->has_region) finding.spot = subject_spot(&group->region, group->offset);
     finding.explanation = subject_format(subject, "%s%s", finding.explanation, repeats);

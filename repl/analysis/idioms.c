@@ -93,10 +93,11 @@ static void excuse_reads(Idioms *idioms, const BlockHabits *block, const WarpAcc
             table_put(&idioms->starts, (TableKey){.a = reads[i].site, .b = reads[i].region});
 }
 
-/* In shared memory, a volatile value that is stored on is a step of a lockstep reduction, even if
- * it is compared first. */
+/* A flag is waited for, or matched against a value; what is only ranked, as for a maximum, is data.
+ * So is a shared value that is stored on: that is a step of a lockstep reduction. */
 static bool is_flag(const WarpAccess *access, ValueUse use) {
-    return use.decides_branch && !(use.is_stored_volatile && region_is_shared(access->region));
+    if (use.is_stored_volatile && region_is_shared(access->region)) return false;
+    return use.decides_loop || (use.decides_branch && use.is_matched);
 }
 
 static void classify_observer(Idioms *idioms, const WarpAccess *access, AccessRole *role) {
@@ -124,7 +125,9 @@ static void note_signal(Idioms *idioms, const BlockHabits *block, const WarpAcce
     if (access->is_compare_and_swap && block->reads) excuse_reads(idioms, block, access);
 }
 
-AccessRole idioms_classify(Idioms *idioms, const WarpAccess *access) {
+/* Kept out of line, so that a plain access does not pay for its frame. */
+__attribute__((noinline)) static AccessRole classify_closely(Idioms *idioms,
+                                                             const WarpAccess *access) {
     while (idioms->regions.count <= access->region->id)
         LIST_PUSH(idioms->regions, (RegionHabits){0});
     BlockHabits *block = &idioms->blocks.items[access->warp->block->slot];
@@ -136,8 +139,15 @@ AccessRole idioms_classify(Idioms *idioms, const WarpAccess *access) {
         remember_read(block, access);
         role.starts_swap = idioms_starts_swap(idioms, access->site, access->region);
     }
-    block->sites |= 1ULL << access->site % SITE_BITS;
     return role;
+}
+
+AccessRole idioms_classify(Idioms *idioms, const WarpAccess *access) {
+    uint32_t id = access->region->id;
+    idioms->blocks.items[access->warp->block->slot].sites |= 1ULL << access->site % SITE_BITS;
+    if (access->order != MEMORY_PLAIN || idioms->can_swap || id >= idioms->regions.count)
+        return classify_closely(idioms, access);
+    return (AccessRole){.is_read_only = idioms->regions.items[id].is_read_only};
 }
 
 bool idioms_starts_swap(const Idioms *idioms, uint32_t site, const SimRegion *region) {

@@ -93,10 +93,8 @@ static bool advise_same_value(const RaceCase *c, RaceAdvice *advice) {
     advice->fix = fix_missing_coordinate(c);
     if (!advice->fix) advice->fix = fix_overlap(c);
     if (advice->fix) return true;
-    advice->fix = is_between_blocks(c)
-                      ? "If one store is enough, leave it to one thread; for a flag that any "
-                        "thread may raise, use atomicExch."
-                      : "One store is enough: leave it to one thread, as in if (threadIdx.x == 0).";
+    advice->fix = "If one store is enough, leave it to one thread; for a flag that any thread may "
+                  "raise, use atomicExch.";
     return true;
 }
 
@@ -131,6 +129,9 @@ static bool advise_fence(const RaceCase *c, RaceAdvice *advice) {
         c->has_two_writers ? "unlock" : "signal", signal);
     advice->fix =
         subject_format(c->subject, "Call %s after the write and before %s.", fence, signal);
+    if (subject_has_opcode(c->subject, "membar", NULL))
+        advice->fix = subject_format(
+            c->subject, "%s Check too that both threads use the same lock or flag.", advice->fix);
     if (is_between_blocks(c) && (c->group->at.id.thread > 0 || c->group->other.id.thread > 0))
         advice->fix =
             subject_format(c->subject,
@@ -157,7 +158,11 @@ static bool advise_atomic_and_plain(const RaceCase *c, RaceAdvice *advice) {
     if (!manner_is_atomic(c->group->at.manner) && !manner_is_atomic(c->group->other.manner))
         return false;
     advice->reason = "an atomic is safe only against other atomics";
-    if (c->group->at.site == c->group->other.site || (!is_between_blocks(c) && barrier_between(c)))
+    if (race_is_two_writes(c->group) && statement_has_word(c->source, "while"))
+        advice->fix =
+            "Release a lock with __threadfence() and then atomicExch, not with a plain store.";
+    else if (c->group->at.site == c->group->other.site ||
+             (!is_between_blocks(c) && barrier_between(c)))
         advice->fix =
             "Make both accesses atomic; an atomic returns the old value, if that is needed.";
     else if (!is_between_blocks(c))

@@ -169,12 +169,27 @@ static bool enter_run(Shadow *shadow, Area *area, Entering *entering) {
     return true;
 }
 
+/* Data that every block reads, in a region too busy for a log, ends here. */
+static bool is_settled(const Area *area, const WarpAccess *event) {
+    uint32_t shift = (uint32_t)__builtin_ctz(event->size);
+    FOR_EACH_LANE (lane, event->lanes) {
+        uint64_t offset = event->offsets[lane];
+        const ShadowPage *page = area->pages[offset / PAGE_BYTES];
+        if (!page || page->shift != shift || page->depth == 0) return false;
+        if (!(page->planes[0][offset % PAGE_BYTES >> shift] & CELL_SETTLED)) return false;
+    }
+    return true;
+}
+
 static void enter(Shadow *shadow, Area *area, const ShadowAccess *access) {
     Entering entering = {
         .access = access,
         .has_knowledge =
             access->order && ordering_has_knowledge(access->order, access->visit.stamp.warp),
     };
+    if (access->visit.manner == MANNER_READ && !entering.has_knowledge && area->pages &&
+        is_settled(area, access->event))
+        return;
     if (!enter_run(shadow, area, &entering)) enter_lanes(shadow, area, &entering);
 }
 

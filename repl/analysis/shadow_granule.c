@@ -118,8 +118,12 @@ static void meet_spills(const CellStore *store, const Entering *entering, Granul
     uint32_t *chain = granule->page->spills ? &granule->page->spills[granule->index] : NULL;
     bool is_due = granule->has_raced || access->takes_ticket || manner_stores(access->visit.manner);
     if (!chain || !is_due) return;
-    for (; *chain; *chain = store->spills[*chain - 1].next)
-        meet(store, entering, granule, store->spills[*chain - 1].cell);
+    for (; *chain; *chain = store->spills[*chain - 1].next) {
+        Cell cell = store->spills[*chain - 1].cell;
+        bool still_matters = meet(store, entering, granule, cell);
+        if (still_matters && !visit_conflicts(granule_visit(store, cell), &access->visit))
+            granule->flags |= CELL_CROWDED;
+    }
 }
 
 /* False if there is no room. */

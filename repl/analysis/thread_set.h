@@ -19,9 +19,16 @@ static inline bool thread_id_less(ThreadId a, ThreadId b) {
 }
 
 typedef struct {
+    uint64_t block;
+    uint32_t warp;
+    LaneMask lanes;
+} ThreadSetWarp;
+
+typedef struct {
     Table warps;
     uint64_t count;
-    bool is_short; /* it ran out of room, so there are more */
+    ThreadSetWarp recent[2]; /* the last that had its lanes already, and the last that grew */
+    bool is_short;           /* it ran out of room, so there are more */
 } ThreadSet;
 
 ThreadSet thread_set_new(Allowance *allowance);

@@ -101,9 +101,36 @@ static void consume(Flow *flow, const PtxInstruction *instruction) {
     spread(flow, &instruction->operands[0]);
 }
 
+/* PTX_NONE unless it is a branch. */
+static uint32_t target_of(const PtxInstruction *instruction) {
+    bool is_branch = instruction->operand_count == 1 && instruction->operands[0].kind == PTX_LABEL;
+    return is_branch ? instruction->operands[0].index : PTX_NONE;
+}
+
+/* Where a run of plain jumps forward from `at` ends. */
+static uint32_t after_jumps(const PtxFunction *function, uint32_t at) {
+    while (at < function->instruction_count) {
+        uint32_t target = target_of(&function->instructions[at]);
+        if (target == PTX_NONE || target <= at || function->instructions[at].guard != PTX_NONE)
+            break;
+        at = target;
+    }
+    return at;
+}
+
+static bool ends_loop(const PtxFunction *function, const PtxInstruction *branch) {
+    uint32_t at = (uint32_t)(branch - function->instructions);
+    uint32_t end = at;
+    while (end < function->instruction_count && target_of(&function->instructions[end]) > at) end++;
+    if (target_of(branch) == PTX_NONE || end == function->instruction_count) return false;
+    return after_jumps(function, target_of(branch)) > end || after_jumps(function, at + 1) > end;
+}
+
 static void step(Flow *flow, const PtxInstruction *instruction) {
-    if (instruction->guard != PTX_NONE && flow->registers[instruction->guard])
+    if (instruction->guard != PTX_NONE && flow->registers[instruction->guard]) {
         flow->use->is_used = flow->use->decides_branch = true;
+        flow->use->decides_loop |= ends_loop(flow->function, instruction);
+    }
     if (instruction->operand_count == 0) return;
     const PtxOperand *target = &instruction->operands[0];
     Slot slot;

@@ -9,6 +9,7 @@ typedef struct {
     bool is_used;
     bool is_matched;     /* by == or != */
     bool decides_branch; /* directly, or through a call that it is passed to */
+    bool decides_loop;   /* and that branch ends a loop */
     bool is_stored_volatile;
     bool is_shuffled; /* to the other lanes of its warp */
 } ValueUse;

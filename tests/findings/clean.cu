@@ -225,3 +225,27 @@ __global__ void last_warp_sums(int *count, float *x) {
     if (__shfl_sync(0xffffffff, ticket, 0) != gridDim.x - 1) return;
     for (int b = 1; b < gridDim.x; b++) x[threadIdx.x] += x[b * 32 + threadIdx.x];
 }
+
+//> P = zeros(1, 1, int); X = zeros(4); waits_for_progress<<<4, 1>>>(P, X)
+__global__ void waits_for_progress(volatile int *progress, float *x) {
+    for (;;)
+        if (*progress >= (int)blockIdx.x) break;
+    x[blockIdx.x] = x[0] + 1;
+    __threadfence();
+    *progress = blockIdx.x + 1;
+}
+
+//> S = zeros(1, 6, ulong); O = zeros(1, 6, int); looks_back<<<6, 1>>>(S, O)
+__global__ void looks_back(volatile unsigned long long *status, int *offsets) {
+    int sum = 0;
+    status[blockIdx.x] = (blockIdx.x ? 1ull : 2ull) << 32 | 5;
+    for (int b = blockIdx.x - 1; b >= 0; b--) {
+        unsigned long long seen;
+        do seen = status[b];
+        while (seen >> 32 == 0);
+        sum += (int)seen;
+        if (seen >> 32 == 2) break;
+    }
+    status[blockIdx.x] = 2ull << 32 | (sum + 5);
+    offsets[blockIdx.x] = sum;
+}

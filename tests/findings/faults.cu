@@ -286,3 +286,27 @@ __global__ void divides(int *x) {
     //! division: count = 0
     //= x[threadIdx.x] = count ? 100 / count : 0;
 }
+
+//> A = iota(4, 6); B = iota(6, 8); C = empty(4, 8); mm_stride<<<1, dim3(8, 4)>>>(A, B, C, 4, 6, 8)
+__global__ void mm_stride(float *A, float *B, float *C, int M, int K, int N) {
+    int row = threadIdx.y, col = threadIdx.x;
+    float s = 0;
+    for (int k = 0; k < K; ++k) s += A[row * N + k] * B[k * N + col];
+    //! out-of-bounds x8: a row to be N = 8 long
+    C[row * N + col] = s;
+}
+
+//> X = iota(1, 300, int); H = zeros(1, 16, int); hist_range<<<1, 300>>>(X, H)
+__global__ void hist_range(int *x, int *h) {
+    atomicAdd(&h[x[threadIdx.x] / 16], 1);
+    //! out-of-bounds x44: comes from the data
+}
+
+//> X = iota(64); per_thread_malloc<<<1, 64>>>(X)
+__global__ void per_thread_malloc(float *x) {
+    float *p = (float *)malloc(16);
+    p[0] = 1; p[4] = 2;
+    //! out-of-bounds x64: byte 16 of
+    x[threadIdx.x] = p[0];
+    free(p);
+}

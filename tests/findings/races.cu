@@ -404,3 +404,93 @@ __global__ void struct_members(float *x) {
     x[threadIdx.x] = bodies[31 - threadIdx.x].place[2];
     //! race x32: bodies[31].place[2]
 }
+
+//> X = iota(1000); Y = zeros(1000); stride_wrong<<<2, 64>>>(X, Y, 1000)
+__global__ void stride_wrong(float *x, float *y, int n) {
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x) y[i] = x[i] + y[i];
+    //! race x128: step by gridDim.x * blockDim.x
+}
+
+//> X = iota(256); S = empty(1); all_write_result<<<2, 128>>>(X, S)
+__global__ void all_write_result(float *g, float *o) {
+    __shared__ float s[128];
+    unsigned tid = threadIdx.x;
+    s[tid] = g[blockIdx.x * 128 + tid];
+    for (unsigned d = 64; d > 0; d >>= 1) {
+        __syncthreads();
+        if (tid < d) s[tid] += s[tid + d];
+    }
+    if (tid == 0) o[0] = s[0];
+    //! race x2: Give each block an element of its own
+}
+
+//> X = iota(100); reverse_inplace<<<1, 100>>>(X, 100)
+__global__ void reverse_inplace(float *x, int n) {
+    int i = threadIdx.x;
+    float t = x[i];
+    //! race x100: let only one of them do it
+    x[i] = x[n - 1 - i];
+    x[n - 1 - i] = t;
+}
+
+//> X = iota(1, 256, int); H = zeros(1, 64, int); hist_merge<<<2, 128>>>(X, H)
+__global__ void hist_merge(int *x, int *h) {
+    __shared__ int local[64];
+    if (threadIdx.x < 64) local[threadIdx.x] = 0;
+    __syncthreads();
+    atomicAdd(&local[x[blockIdx.x * 128 + threadIdx.x] % 64], 1);
+    __syncthreads();
+    if (threadIdx.x < 64) h[threadIdx.x] += local[threadIdx.x];
+    //! race x128: atomicAdd(&h[threadIdx.x], ...)
+}
+
+//> X = rand(1, 128); shared_zero_all<<<1, 128>>>(X)
+__global__ void shared_zero_all(float *x) {
+    __shared__ float total;
+    total = 0;
+    //! race x128: Put __syncthreads() between
+    atomicAdd(&total, x[threadIdx.x]);
+    __syncthreads();
+    x[threadIdx.x] /= total;
+}
+
+//> X = rand(1, 128); softmax_reuse<<<1, 128>>>(X)
+__global__ void softmax_reuse(float *x) {
+    __shared__ float s[128];
+    int t = threadIdx.x;
+    s[t] = x[t];
+    __syncthreads();
+    for (int d = 64; d; d /= 2) { if (t < d) s[t] = fmaxf(s[t], s[t + d]); __syncthreads(); }
+    float m = s[0];
+    //! race x128: race on s[0]
+    s[t] = expf(x[t] - m);
+    __syncthreads();
+    for (int d = 64; d; d /= 2) { if (t < d) s[t] += s[t + d]; __syncthreads(); }
+    x[t] = expf(x[t] - m) / s[0];
+}
+
+//> X = rand(1, 128); two_dynamic<<<1, 64, 512>>>(X)
+__global__ void two_dynamic(float *x) {
+    extern __shared__ float a[];
+    extern __shared__ float b[];
+    a[threadIdx.x] = x[threadIdx.x];
+    b[63 - threadIdx.x] = x[64 + threadIdx.x];
+    //! race x64: start at the same address
+    __syncthreads();
+    x[threadIdx.x] = a[threadIdx.x] + b[threadIdx.x];
+}
+
+//> X = iota(64); device_counter<<<2, 32>>>(X)
+__device__ int counter;
+__global__ void device_counter(float *x) {
+    int slot = counter++;
+    //! race x64: atomicAdd(&counter, ...)
+    x[slot] = 1;
+}
+
+//> X = zeros(1); volatile_is_not_atomic<<<2, 32>>>(X)
+__global__ void volatile_is_not_atomic(volatile float *best) {
+    float mine = blockIdx.x * 32 + threadIdx.x;
+    if (mine > *best) *best = mine;
+    //! race: atomicMax
+}

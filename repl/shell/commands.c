@@ -214,8 +214,8 @@ static const Command COMMANDS[] = {
      .usage = "map [MATRIX[ROW, COL]] [OPTIONS]",
      .summary = "Draw which thread touched which element",
      .details = "Inside it, ? lists the keys and q leaves. `--text` prints the picture, `--brief` "
-                "only one matrix of it, and `--svg "
-                "FILE` writes it (`--light`, `--size 80x24`). To choose what it starts on: "
+                "only one matrix of it, and `--svg FILE` writes it (`--light`, `--size 80x24`). "
+                "To choose what it starts on: "
                 "`--memory`, `--colour block|warp|lane|count|value`, `--threads`, `--values`, "
                 "`--bars`, `--thread 1:5`, `--step N`, `--barrier N`, `--shape \"4, 64\"`, "
                 "`--beside \"KERNEL\"`, `--keys \"KEYS\"`.",

@@ -175,13 +175,14 @@ void draw_cell(Pen *pen, const Chart *chart, const Face *face, Mark mark, Mark m
         pen_glyph(pen, is_plain ? paint + PAINT_QUIET : paint, dense_glyph(face, mark));
         return;
     }
-    const char *label = text_string(&face->label);
+    bool hides_flag = mark >= MARK_LIT && face->flag != ' ';
+    const char *label = hides_flag ? "" : text_string(&face->label);
     bool is_padded = chart->cell_width > chart->label_width + 1;
     draw_edge(pen, face, mark, is_padded ? MARK_NONE : mark_before, *label ? face->flag : ' ');
     pen_repeat(pen, paint, ' ', chart->label_width - MAX(canvas_measure(label), 1));
     if (*label)
         pen_text(pen, paint, label);
     else
-        pen_glyph(pen, paint, face->glyph);
+        pen_glyph(pen, hides_flag ? face->paint : paint, face->glyph);
     if (mark >= MARK_LIT || is_padded) pen_glyph(pen, paint, mark >= MARK_LIT ? ']' : ' ');
 }

@@ -116,5 +116,5 @@ void draw_legend(const Drawing *drawing, Rect area) {
         pen_text(&pen, PAINT_HUE_PALE, " read ");
         add_entry(&pen, PAINT_HUE_STRONG, " written ", "");
     }
-    if (signs.not_run) add_entry(&pen, PAINT_PLAIN, "-", "not started");
+    if (signs.not_run) add_entry(&pen, PAINT_PLAIN, "-", "not run");
 }

@@ -89,11 +89,15 @@ static int draw_finding(const Drawing *drawing, Rect area) {
     finding_write_message(finding, &message);
     pen_paragraph(&pen, PAINT_PLAIN, 1, message.bytes);
     text_free(&message);
-    return MIN(pen.y + 1, area.height);
+    if (pen.y < area.height) return pen.y + 1;
+    const char *more = "… `check` has the rest";
+    pen_move(&pen, MAX(area.width - canvas_measure(more), 0), area.height - 1);
+    pen_text(&pen, PAINT_DIM, more);
+    return area.height;
 }
 
 static void draw_details(const Drawing *drawing, Rect area) {
-    const int least_for_source = 3;
+    const int least_for_source = 1;
     const Scene *scene = drawing->scene;
     if (!scene->finding || area.height > 2 * SHORTEST_DETAILS)
         draw_cursor_line(drawing, rect_take_top(&area, 1));
@@ -104,8 +108,8 @@ static void draw_details(const Drawing *drawing, Rect area) {
         room.height = MAX(area.height - (scene->has_thread ? least_for_source : 0), 1);
         rect_take_top(&area, draw_finding(drawing, room));
     }
-    if (area.height < 1) return;
-    draw_thread_heading(drawing, rect_take_top(&area, 1));
+    if (area.height > least_for_source || !scene->finding)
+        draw_thread_heading(drawing, rect_take_top(&area, 1));
     draw_source(drawing, area);
 }
 

@@ -101,6 +101,13 @@ static void add_hauls(Text *out, const Scene *scene, AccessKind kind) {
     }
 }
 
+static const char *why_nothing(const Scene *scene) {
+    const Visit *visit = survey_visit(scene->survey, scene_block(scene));
+    if (scene->position) return "has touched nothing yet";
+    if (!visit || visit->to == VISIT_UNFINISHED) return "had touched nothing when the launch ended";
+    return "is idle: it touched no array";
+}
+
 static void draw_thread(Pen *pen, const Scene *scene) {
     Text text = {0};
     words_thread_label(&text, scene->survey, scene->thread);
@@ -109,11 +116,7 @@ static void draw_thread(Pen *pen, const Scene *scene) {
     add_hauls(&text, scene, ACCESS_READ);
     add_hauls(&text, scene, ACCESS_WRITE);
     add_hauls(&text, scene, ACCESS_ATOMIC);
-    if (!survey_visit(scene->survey, scene_block(scene)))
-        text_add(&text, "never started: the launch ended first");
-    else if (!text.length)
-        text_add(&text,
-                 scene->position ? "has touched nothing yet" : "is idle: it touched no array");
+    if (!text.length) text_add(&text, why_nothing(scene));
     pen_text(pen, PAINT_PLAIN, text.bytes);
     text_free(&text);
 }

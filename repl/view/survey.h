@@ -18,7 +18,9 @@ typedef struct {
     void *state;
 } Waiter;
 
-/* A block that started, and the time that it took: see log.h. */
+#define VISIT_UNFINISHED UINT32_MAX
+
+/* A block that started, and the time that it took: see log.h. `to` may be VISIT_UNFINISHED. */
 typedef struct {
     uint64_t block;
     uint32_t from, to;

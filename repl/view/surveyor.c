@@ -62,7 +62,7 @@ static void on_block_start(void *state, const SimBlock *block) {
     while (surveyor->slots.count <= block->slot) LIST_PUSH(surveyor->slots, (Slot){0});
     surveyor->slots.items[block->slot] = (Slot){.visit = survey->visits.count};
     survey->is_interleaved |= block->slot > 0;
-    LIST_PUSH(survey->visits, (Visit){block->number, surveyor->time, UINT32_MAX});
+    LIST_PUSH(survey->visits, (Visit){block->number, surveyor->time, VISIT_UNFINISHED});
     surveyor->bytes += 2 * sizeof(Visit);
 }
 

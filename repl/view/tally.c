@@ -5,6 +5,9 @@
 /* A chart of up to this many cells is tallied whole. */
 enum { MOST_CELLS_AT_ONCE = 1 << 16 };
 
+/* Past this many items, a touched cell counts as wholly touched. */
+#define MOST_ITEMS_TOLD_APART ((int64_t)1 << 32)
+
 typedef struct {
     Tally *tally;
     int64_t first, end; /* the items in its window */
@@ -66,7 +69,7 @@ static bool passes_by(const Tally *tally, Place first, int64_t last_item, int64_
            (last.x < window->x || first.x >= window->x + window->width);
 }
 
-/* Without a stretch, it only notes that those threads have started. */
+/* Without a stretch, it only notes that those threads have run. */
 static void count_items(Counter *counter, const Stretch *stretch, int64_t first, int64_t end) {
     const Tally *tally = counter->tally;
     first = MAX(first, counter->first);
@@ -137,7 +140,7 @@ static LogFilter mark_started(Counter *counter, const Survey *survey) {
         if (first >= end) continue;
         filter.from = MIN(filter.from, visit->from);
         filter.to = MAX(filter.to, MIN(visit->to, tally->subject.to));
-        count_items(counter, NULL, first, end);
+        if (visit->to != VISIT_UNFINISHED) count_items(counter, NULL, first, end);
     }
     return filter;
 }
@@ -207,7 +210,7 @@ void tally_update(Tally *tally, const Survey *survey, TallySubject subject, cons
         (Tally){subject, *chart, window, memory_alloc((cell_count + 1) * sizeof(TallyCell)), 1};
     Counter counter = {.tally = tally};
     chart_span(chart, window.y, window.y + window.height, &counter.first, &counter.end);
-    if (chart_is_reduced(chart))
+    if (chart_is_reduced(chart) && counter.end - counter.first <= MOST_ITEMS_TOLD_APART)
         counter.seen = calloc((size_t)(counter.end - counter.first) / 64 + 1, sizeof(uint64_t));
     if (subject.array)
         count_array(&counter, survey);

@@ -12,7 +12,7 @@ typedef struct {
     uint64_t thread;
     bool was_written;
     bool has_fault, has_race;
-    bool has_run;     /* of threads: their block has started */
+    bool has_run;     /* of threads: their block has started, and runs to its end */
     uint64_t touched; /* distinct items */
     uint64_t accesses;
 } TallyCell;

@@ -65,5 +65,7 @@ __global__ void dynamic(int *out)
     out[threadIdx.x] = words[threadIdx.x];
 }
 
+__global__ void divide(int *x) { x[threadIdx.x] = 1 / x[threadIdx.x]; }
+
 __global__ void nothing() {}
 """

@@ -139,6 +139,12 @@ class Findings(MapTest):
         self.assert_shows(picture, "error: race on staged[", "! race", "!0:1 !0:2", "!1 !2")
         self.assertNotIn("X fault", picture)
 
+    def test_threads_that_a_fault_stopped_are_not_called_idle(self):
+        launch = "X = zeros(64, int)\nexpect division divide<<<1, 64>>>(X)"
+        picture = self.picture(launch, "--thread 0:40")
+        self.assert_shows(picture, "had touched nothing when the launch ended", "- not run")
+        self.assertNotIn("idle", picture)
+
     def test_too_little_shared_memory(self):
         launch = "X = empty(4, int)\nexpect out-of-bounds dynamic<<<1, 4>>>(X)"
         self.assert_shows(self.picture(launch), "words[0] is out of bounds", "X0:1 X0:2 X0:3")

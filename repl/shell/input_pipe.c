@@ -75,7 +75,8 @@ static bool decode_whole_lines(Pipe *pipe, Error *error) {
     Text lines = {0};
     text_append(&lines, raw, length);
     drop_front(&pipe->raw, length);
-    bool ok = unicode_decode(&lines, error);
+    bool ok = unicode_decode(&lines, error) ||
+              error_set(error, error->kind, "cannot read the input: %s", error->message);
     if (ok) text_append(&pipe->pending, lines.bytes, lines.length);
     text_free(&lines);
     return ok;

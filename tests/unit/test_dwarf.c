@@ -29,6 +29,7 @@ static int compile(void **state) {
     *state = compile_text(compiler, "mine.cu", SOURCE, NULL, &error);
     compiler_free(compiler);
     if (!*state) print_error("%s\n", error.message);
+    error_clear(&error);
     return *state ? 0 : -1;
 }
 

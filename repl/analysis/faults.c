@@ -195,8 +195,9 @@ static const char *describe_repeats(const Subject *subject, const Repeats *repea
     const char *lines = subject_list(subject, repeats->lines, repeats->line_count);
     const char *arrays = subject_list(subject, repeats->arrays, repeats->array_count);
     if (!*lines && !*arrays) return "";
-    return subject_format(subject, " The same happens%s%s%s%s.", *arrays ? " with " : "", arrays,
-                          *lines ? " on " : "", lines);
+    if (!*lines) return subject_format(subject, " The same happens with %s.", arrays);
+    if (!*arrays) return subject_format(subject, " The same happens on %s.", lines);
+    return subject_format(subject, " The same happens with %s, and on %s.", arrays, lines);
 }
 
 /* Takes the later groups that repeat group number `index` into it. */

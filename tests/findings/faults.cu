@@ -7,7 +7,7 @@ __global__ void no_guard(const float *a, float *c, int n) {
     //+ if (i >= n) return;
     float held = a[i];
     //! out-of-bounds x24: A[1000] is past the end of A | Thread 232 of block 3 reads it
-    //! ...: i = 1000 | with C on line | if (i < n)
+    //! ...: i = 1000 | with C, and on line | if (i < n)
     c[i] = held;
 }
 

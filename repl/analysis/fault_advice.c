@@ -243,6 +243,11 @@ static void word_runaway(const Subject *subject, const FaultGroup *group, Findin
               "released and each flag set, and that they start from the right value."
             : "Check that the loop's variable moves towards its end (an unsigned one is never "
               "below 0). If the kernel really needs this long, raise `set steps`.";
+    if (!group->fault.runaway.is_certain) return;
+    finding->headline = "a loop never ends";
+    finding->fix =
+        "Nothing that its condition depends on gets any further. Check that the loop changes "
+        "its variable, and that the condition can become false (0 / 2 is 0 again).";
 }
 
 static void word_stack(const Subject *subject, const FaultGroup *group, Finding *finding) {

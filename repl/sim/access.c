@@ -1,8 +1,8 @@
 /* Loads and stores. Values pass through a packed buffer, lane after lane, as observers see them. */
 #include "sim/handlers.h"
+#include "sim/patience.h"
 #include "sim/target.h"
 #include "sim/unset.h"
-#include "sim/warp.h"
 
 #include <string.h>
 
@@ -108,7 +108,7 @@ Next access_load(Warp *warp, const Op *op, LaneMask lanes) {
     FOR_EACH_LANE (lane, target.failed)
         for (unsigned i = 0; i < op->elements; i++) slot_set(warp->frame, op->out[i], lane, 0);
     if (warp->machine->halted) return NEXT_GROUP;
-    return op->order == MEMORY_PLAIN ? NEXT_OP : warp_polled(warp, op, lanes, address);
+    return op->order == MEMORY_PLAIN ? NEXT_OP : patience_polled(warp, op, lanes, address);
 }
 
 static const uint8_t *pack(const SimFrame *frame, const Op *op, LaneMask lanes, uint8_t *packed) {

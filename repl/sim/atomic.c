@@ -1,9 +1,9 @@
 /* Atomics and fences. The lanes of one atomic take their turns in lane order. */
 #include "sim/evaluate.h"
 #include "sim/handlers.h"
+#include "sim/patience.h"
 #include "sim/target.h"
 #include "sim/unset.h"
-#include "sim/warp.h"
 
 #include <string.h>
 
@@ -98,7 +98,7 @@ Next atomic_run(Warp *warp, const Op *op, LaneMask lanes) {
     while (target_next(&target, warp, op)) changed |= apply(warp, op, &target);
     FOR_EACH_LANE (lane, target.failed) slot_set(warp->frame, op->out[0], lane, 0);
     if (warp->machine->halted) return NEXT_GROUP;
-    return changed || op->out[0] == SINK_SLOT ? NEXT_OP : warp_polled(warp, op, lanes, address);
+    return changed || op->out[0] == SINK_SLOT ? NEXT_OP : patience_polled(warp, op, lanes, address);
 }
 
 Next atomic_fence(Warp *warp, const Op *op, LaneMask lanes) {

@@ -1,6 +1,7 @@
 /* Decodes a whole function: gives out slots, decodes its pieces in order, and links branches. */
 #include "sim/decoder.h"
 #include "sim/handlers.h"
+#include "sim/steering.h"
 
 #include <stdlib.h>
 
@@ -86,6 +87,8 @@ static void decode_body(Decoder *decoder, Code *code) {
     link_branches(ops, decoder->ops.count, piece_starts);
     code->ops = ops;
     code->op_count = decoder->ops.count;
+    code->slot_count = decoder->widths.count;
+    steering_find(decoder->arena, code, ops);
     arena_free(scratch);
 }
 
@@ -130,7 +133,6 @@ const Code *code_decode(Arena *arena, const PtxModule *module, const PtxFunction
     code->parameters = decode_parameters(&decoder, function->parameters, function->parameter_count);
     code->results = decode_parameters(&decoder, function->results, function->result_count);
     decode_body(&decoder, code);
-    code->slot_count = decoder.widths.count;
     code->widths = KEEP(arena, decoder.widths);
     code->names = slot_names(&decoder);
     code->entry_states = entry_states(&decoder);

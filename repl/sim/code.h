@@ -97,6 +97,7 @@ struct Op {
     uint8_t kind;
     uint8_t width;  /* of out[0] */
     bool continues; /* the same instruction as the op before */
+    bool steers;    /* it brings in from outside something that can decide a branch */
     Slot guard;
     LaneMask guard_flip;
     Slot in[MAX_OPERANDS], out[MAX_OPERANDS];
@@ -106,6 +107,8 @@ struct Op {
     const Op *target;
 
     Type type, in_types[MAX_OPERANDS]; /* `type` is the result's, or a memory element's */
+    bool is_pure; /* in one thread, the same inputs always give the same results */
+    bool is_call;
     uint8_t negated_inputs;
     uint8_t variant; /* which comparison, shuffle, special register, ... */
     uint8_t combine; /* setp's .and, .or or .xor */
@@ -168,6 +171,8 @@ typedef struct {
     const char *const *names; /* by slot: the source variable that lives there, or NULL */
     const SlotState *entry_states;
     const Slot *register_slots;
+    const Slot *steering;
+    size_t steering_count;
     const Constant *constants;
     size_t constant_count;
     const Area *areas;

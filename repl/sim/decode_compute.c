@@ -51,6 +51,7 @@ static void emit_compute(Decoder *decoder, Op op, const char *mnemonic) {
         op.kernel = lanes_find_kernel(decoder->kit, mnemonic);
     op.kind = op.kernel && !op.run ? OP_KERNEL : OP_HANDLER;
     if (!op.run) op.run = compute_run;
+    op.is_pure = true;
     decoder_emit(decoder, op);
 }
 

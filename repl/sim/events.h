@@ -211,6 +211,8 @@ typedef struct {
         struct {
             uint64_t steps;
             bool is_waiting; /* it polls memory that nothing changes */
+            bool is_certain; /* nothing that its conditions depend on changes, so it was stopped
+                                early */
         } runaway;
         struct {
             uint32_t depth;

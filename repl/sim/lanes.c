@@ -137,12 +137,12 @@ static inline U32 with_sign(U32 value, S32 sign) {
     ORDERINGS(X, u32, U32)                                                                         \
     ORDERINGS(X, s64, S64)                                                                         \
     ORDERINGS(X, u64, U64)                                                                         \
-    ORDERINGS(X, f32, float) ORDERINGS(X, f64, double)                                             \
-        X(eq32, U32, ==, "setp.eq.s32 setp.eq.u32 setp.eq.b32")                                    \
-            X(ne32, U32, !=, "setp.ne.s32 setp.ne.u32 setp.ne.b32")                                \
-                X(eq64, U64, ==, "setp.eq.s64 setp.eq.u64 setp.eq.b64")                            \
-                    X(ne64, U64, !=, "setp.ne.s64 setp.ne.u64 setp.ne.b64")                        \
-                        X(eq_f32, float, ==, "setp.eq.f32") X(neu_f32, float, !=, "setp.neu.f32")
+    ORDERINGS(X, f32, float)                                                                       \
+    ORDERINGS(X, f64, double) X(eq32, U32, ==, "setp.eq.s32 setp.eq.u32 setp.eq.b32")              \
+        X(ne32, U32, !=, "setp.ne.s32 setp.ne.u32 setp.ne.b32")                                    \
+            X(eq64, U64, ==, "setp.eq.s64 setp.eq.u64 setp.eq.b64")                                \
+                X(ne64, U64, !=, "setp.ne.s64 setp.ne.u64 setp.ne.b64")                            \
+                    X(eq_f32, float, ==, "setp.eq.f32") X(neu_f32, float, !=, "setp.neu.f32")
 
 /* X(name, result, mnemonics) */
 #define MASK_KERNELS(X)                                                                            \

@@ -41,7 +41,7 @@ uint64_t sim_buffer_address(size_t index);
 
 typedef enum { ORDER_FORWARD, ORDER_REVERSE, ORDER_RANDOM } SimOrder;
 
-#define SIM_DEFAULT_STEPS 100000000
+#define SIM_DEFAULT_STEPS 40000000
 #define SIM_EVERY_BLOCK UINT64_MAX
 
 typedef struct {

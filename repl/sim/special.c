@@ -129,6 +129,7 @@ void special_decode(Decoder *decoder, const char *name, Slot out) {
                      (Op){.kind = OP_HANDLER,
                           .run = has_axis && decoder->widths.items[out] == WIDTH_NARROW ? read_shape
                                                                                         : read_any,
+                          .is_pure = has_axis,
                           .out = {out},
                           .variant = (uint8_t)SPECIALS[i].special,
                           .combine = has_axis ? (uint8_t)(rest[0] - 'x') : 0});

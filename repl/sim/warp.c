@@ -2,16 +2,9 @@
 
 #include "sim/compute.h"
 #include "sim/frame.h"
+#include "sim/patience.h"
 #include "sim/program.h"
 #include "sim/unset.h"
-
-#include <string.h>
-
-enum {
-    CHECK_INTERVAL = 1 << 14, /* instructions */
-    POLLS_BEFORE_YIELD = 16,
-    HASHED_BYTES = 1 << 15,
-};
 
 void warp_split(Warp *warp, Group *group, LaneMask lanes, const Op *op) {
     group->lanes &= ~lanes;
@@ -25,65 +18,6 @@ Next warp_halt_at_wild_pointer(Warp *warp, const Op *op, LaneMask lanes, uint64_
                                          .site = site_of(warp->frame, op),
                                          .lanes = lanes,
                                          .access = {.size = 1, .offsets = offsets}});
-}
-
-static bool may_yield(const Warp *warp) {
-    return warp->machine->result.instructions >= warp->machine->hold_until;
-}
-
-static Poll *poll_for(Warp *warp, const Op *op, uint64_t address) {
-    for (Poll *poll = warp->polls; poll < warp->polls + POLL_HISTORY; poll++)
-        if (poll->op == op && poll->address == address) return poll;
-    Poll *poll = &warp->polls[warp->next_poll++ % POLL_HISTORY];
-    *poll = (Poll){.op = op, .address = address};
-    return poll;
-}
-
-Next warp_polled(Warp *warp, const Op *op, LaneMask lanes, uint64_t address) {
-    uint64_t values = 0;
-    FOR_EACH_LANE (lane, lanes) values = values * 31 + slot_get(warp->frame, op->out[0], lane);
-    Poll *poll = poll_for(warp, op, hash_mix(address, lanes));
-    if (poll->values != values) {
-        warp->machine->progressed |= poll->repeats > 0;
-        *poll = (Poll){.op = op, .address = poll->address, .values = values};
-    }
-    if (++poll->repeats < POLLS_BEFORE_YIELD || !may_yield(warp)) return NEXT_OP;
-    poll->repeats = POLLS_BEFORE_YIELD / 2;
-    warp->last_yield = warp->steps;
-    warp->current->op = op + 1;
-    warp->current->state = GROUP_YIELDED;
-    return NEXT_GROUP;
-}
-
-/* A loop whose registers are as they were at the last check gets nowhere by itself. This catches
- * the waits that warp_polled cannot see, such as one on a plain load. */
-static bool repeats_itself(Warp *warp) {
-    const SimFrame *frame = warp->frame;
-    uint64_t state = (uint64_t)(warp->current->op - frame->code->ops), word;
-    for (size_t at = 0; at < MIN(frame->code->slot_count * SLOT_BYTES, HASHED_BYTES);
-         at += sizeof word) {
-        memcpy(&word, frame->slots + at, sizeof word);
-        state = state * 3 + word;
-    }
-    bool repeats = state == warp->loop_state;
-    warp->loop_state = state;
-    return repeats;
-}
-
-/* Done now and then, at the head of a loop or between groups. */
-static void check_up(Warp *warp) {
-    Machine *machine = warp->machine;
-    Group *group = warp->current;
-    warp->next_check = MIN(warp->steps + CHECK_INTERVAL, machine->step_limit);
-    if (warp->steps >= machine->step_limit) {
-        bool is_waiting = warp->last_yield > machine->step_limit / 2;
-        machine_halt(warp, (SimFault){.kind = FAULT_RUNAWAY,
-                                      .site = site_of(group->frame, group->op),
-                                      .lanes = group->lanes,
-                                      .runaway = {machine->step_limit, is_waiting}});
-    }
-    machine_poll(machine);
-    if (repeats_itself(warp) && may_yield(warp)) group->state = GROUP_YIELDED;
 }
 
 /* A lane inside a call is past the call's op, and before the next one. */
@@ -191,6 +125,7 @@ static inline __attribute__((always_inline)) void run_group(Warp *warp, bool che
             if (parts) warp_split(warp, group, together & ~lanes, op + 1);
             group->op = op;
             warp->steps = steps;
+            warp->was_steered |= op->steers;
             if (op->run(warp, op, lanes) == NEXT_GROUP) return;
             op++;
             if (parts) break;
@@ -203,6 +138,7 @@ static inline __attribute__((always_inline)) void run_group(Warp *warp, bool che
 static void run_current(Warp *warp, uint64_t turn_end) {
     Machine *machine = warp->machine;
     uint64_t before = warp->steps;
+    warp->moved |= warp->current->lanes;
     if (machine->wants_steps || turn_end != UINT64_MAX)
         run_group(warp, machine->checked, true, turn_end);
     else if (machine->checked)
@@ -245,7 +181,7 @@ Turn warp_run(Warp *warp, uint64_t length) {
                                           : TURN_IDLE;
         warp->frame = warp->current->frame;
         if (warp->steps >= warp->next_check)
-            check_up(warp);
+            patience_check(warp);
         else
             run_current(warp, turn_end);
     }

@@ -16,6 +16,4 @@ Turn warp_run(Warp *warp, uint64_t length);
 
 /* Moves `lanes` from `group` to a new one that is ready at `op`. */
 void warp_split(Warp *warp, Group *group, LaneMask lanes, const Op *op);
-/* Notes that a volatile load, or an atomic that changed nothing, has just given op->out[0]. */
-Next warp_polled(Warp *warp, const Op *op, LaneMask lanes, uint64_t address);
 Next warp_halt_at_wild_pointer(Warp *warp, const Op *op, LaneMask lanes, uint64_t address);

@@ -113,6 +113,14 @@ __global__ void grid_barrier(int *state) {
     }
 }
 __global__ void waits_for_ever(int *state) { while (atomicAdd(&state[0], 0) == 0) {} }
+__global__ void halves_for_ever(int *state) {
+    for (int k = 128; k >= 0; k /= 2) __syncthreads();
+}
+__global__ void forgets_to_step(int *state) {
+    for (int start = 0, sum = 0; start < 64;)
+        for (int k = 0; k < 7; k++) state[1] = sum += state[0] + k;
+}
+__global__ void counts_in_memory(int *state) { while (state[0] < 100000) state[0] += 1; }
 __global__ void timed(int *state) {
     long long start = clock64();
     while (clock64() - start < 1000000) {}
@@ -221,6 +229,15 @@ class Waiting(ShellTest):
 
     def test_a_timed_wait(self):
         self.check("timed<<<1, 1>>>", [1, 0])
+
+    def test_a_loop_that_cannot_end_is_found_early(self):
+        for launch in ("halves_for_ever<<<9, 1024>>>", "forgets_to_step<<<1, 1>>>"):
+            script = f"set steps {10**12}; N = zeros(2, int); {launch}(N)"
+            findings = self.json(self.kernel(WAITING) + script, status=1).problems
+            self.assertEqual([finding["kind"] for finding in findings], ["runaway"])
+
+    def test_a_loop_that_memory_ends_is_left_alone(self):
+        self.check("counts_in_memory<<<1, 1>>>", [100000, 0])
 
     def test_an_endless_wait_is_a_runaway(self):
         script = "set steps 100000; N = zeros(2, int); waits_for_ever<<<200, 256>>>(N)"

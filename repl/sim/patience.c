@@ -1,0 +1,93 @@
+#include "sim/patience.h"
+
+#include <string.h>
+
+enum {
+    POLLS_BEFORE_YIELD = 16,
+    HASHED_BYTES = 1 << 15,
+};
+
+static bool may_yield(const Warp *warp) {
+    return warp->machine->result.instructions >= warp->machine->hold_until;
+}
+
+static Poll *poll_for(Warp *warp, const Op *op, uint64_t address) {
+    for (Poll *poll = warp->polls; poll < warp->polls + POLL_HISTORY; poll++)
+        if (poll->op == op && poll->address == address) return poll;
+    Poll *poll = &warp->polls[warp->next_poll++ % POLL_HISTORY];
+    *poll = (Poll){.op = op, .address = address};
+    return poll;
+}
+
+Next patience_polled(Warp *warp, const Op *op, LaneMask lanes, uint64_t address) {
+    uint64_t values = 0;
+    FOR_EACH_LANE (lane, lanes) values = values * 31 + slot_get(warp->frame, op->out[0], lane);
+    Poll *poll = poll_for(warp, op, hash_mix(address, lanes));
+    if (poll->values != values) {
+        warp->machine->progressed |= poll->repeats > 0;
+        *poll = (Poll){.op = op, .address = poll->address, .values = values};
+    }
+    if (++poll->repeats < POLLS_BEFORE_YIELD || !may_yield(warp)) return NEXT_OP;
+    poll->repeats = POLLS_BEFORE_YIELD / 2;
+    warp->last_yield = warp->steps;
+    warp->current->op = op + 1;
+    warp->current->state = GROUP_YIELDED;
+    return NEXT_GROUP;
+}
+
+/* A loop whose registers are as they were at the last check gets nowhere by itself. This catches
+ * the waits that patience_polled cannot see, such as one on a plain load. */
+static bool repeats_itself(Warp *warp) {
+    const SimFrame *frame = warp->frame;
+    uint64_t state = (uint64_t)(warp->current->op - frame->code->ops), word;
+    for (size_t at = 0; at < MIN(frame->code->slot_count * SLOT_BYTES, HASHED_BYTES);
+         at += sizeof word) {
+        memcpy(&word, frame->slots + at, sizeof word);
+        state = state * 3 + word;
+    }
+    bool repeats = state == warp->loop_state;
+    warp->loop_state = state;
+    return repeats;
+}
+
+static uint64_t steering_state(const Warp *warp) {
+    const SimFrame *frame = warp->frame;
+    const Code *code = frame->code;
+    uint64_t state = hash_mix(hash_mix(frame->path, (uint64_t)(warp->current->op - code->ops)),
+                              warp->current->lanes);
+    for (size_t i = 0; i < code->steering_count; i++)
+        FOR_EACH_LANE (lane, warp->current->lanes)
+            state = hash_mix(state + 1, slot_get(frame, code->steering[i], lane));
+    return state;
+}
+
+/* The state is saved ever more rarely, so that a cycle of any length is met (Brent's method). */
+static bool is_endless(Warp *warp) {
+    bool is_comparable = !warp->was_steered;
+    bool saves = !is_comparable || warp->steps >= 2 * warp->saved_at;
+    uint64_t state = is_comparable ? steering_state(warp) : 0;
+    if (is_comparable && state == warp->saved_steering && (warp->moved & warp->current->lanes))
+        return true;
+    if (!saves) return false;
+    warp->saved_steering = state;
+    warp->saved_at = is_comparable ? warp->steps : 0;
+    warp->was_steered = false;
+    warp->moved = 0;
+    return false;
+}
+
+void patience_check(Warp *warp) {
+    Machine *machine = warp->machine;
+    Group *group = warp->current;
+    warp->next_check = MIN(warp->steps + CHECK_INTERVAL, machine->step_limit);
+    if (warp->steps >= machine->step_limit || is_endless(warp)) {
+        bool is_waiting = warp->last_yield > machine->step_limit / 2;
+        machine_halt(warp, (SimFault){.kind = FAULT_RUNAWAY,
+                                      .site = site_of(group->frame, group->op),
+                                      .lanes = group->lanes,
+                                      .runaway = {MIN(warp->steps, machine->step_limit), is_waiting,
+                                                  warp->steps < machine->step_limit}});
+    }
+    machine_poll(machine);
+    if (repeats_itself(warp) && may_yield(warp)) group->state = GROUP_YIELDED;
+}

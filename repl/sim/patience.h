@@ -1,0 +1,14 @@
+/* Tells the loops that need another thread, or can never end, from those that are only long. */
+#pragma once
+
+#include "sim/machine.h"
+
+enum { CHECK_INTERVAL = 1 << 14 }; /* instructions */
+
+/* Notes that a volatile load, or an atomic that changed nothing, has just given op->out[0]. The
+ * current group gives way if that keeps happening. */
+Next patience_polled(Warp *warp, const Op *op, LaneMask lanes, uint64_t address);
+
+/* For a warp whose steps have reached next_check. May halt the launch, or have the current group
+ * give way. */
+void patience_check(Warp *warp);

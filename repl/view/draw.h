@@ -41,6 +41,8 @@ void draw_cell(Pen *pen, const Chart *chart, const Face *face, Mark mark, Mark m
 Cell draw_thread_state(ThreadState state);
 /* Whether a pane has too many blocks or warps to tell apart, so that a ramp runs over them. */
 bool draw_uses_ramp(const Drawing *drawing, const Pane *pane);
+/* Whether a pane is all of one block, so that its digits are better spent on threads. */
+bool draw_names_threads(const Drawing *drawing, const Pane *pane);
 
 /* draw_bars.c: a pane's body. `marks` has one for each cell of its window. */
 void draw_bars(const Drawing *drawing, const Pane *pane, const Mark *marks);

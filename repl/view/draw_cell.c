@@ -35,6 +35,12 @@ bool draw_uses_ramp(const Drawing *drawing, const Pane *pane) {
            is_too_fine_for_hues(drawing, scene_focus(drawing->scene));
 }
 
+bool draw_names_threads(const Drawing *drawing, const Pane *pane) {
+    return drawing->look.colouring == COLOUR_BLOCK && pane->array &&
+           !chart_is_reduced(&pane->chart) &&
+           (array_is_shared(pane->array) || drawing->scene->survey->last_busy_block == 0);
+}
+
 static void shade_by_ramp(Face *face, double share, bool is_ink) {
     int step = paint_ramp_step(share);
     face->paint = (Paint)((is_ink ? PAINT_RAMP_INK : PAINT_RAMP) + step);
@@ -77,6 +83,7 @@ static void shade(Face *face, const Drawing *drawing, const Pane *pane, const Ta
     } else {
         shade_by_hue(face, colouring == COLOUR_WARP ? thread / WARP_SIZE : block, cell, is_ink);
     }
+    if (draw_names_threads(drawing, pane)) face->glyph = '0' + thread % 10;
     if (is_ink && colouring != COLOUR_COUNT) face->glyph = U'■';
 }
 

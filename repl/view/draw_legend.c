@@ -89,7 +89,9 @@ static void add_cell_meaning(Pen *pen, const Drawing *drawing) {
     else if (look->showing != SHOW_THREADS)
         text_add(&meaning, "values: + zooms in to them");
     else if (look->colouring != COLOUR_VALUE && !chart_is_reduced(&pane->chart))
-        text_printf(&meaning, "cells: %s's last digit", look_colouring_name(look->colouring));
+        text_printf(&meaning, "cells: %s's last digit",
+                    draw_names_threads(drawing, pane) ? "thread"
+                                                      : look_colouring_name(look->colouring));
     if (meaning.length && pane->array) add_entry(pen, PAINT_ACCENT, "v", meaning.bytes);
     if (chart_is_reduced(&focus->chart)) add_scale(pen, focus);
     text_free(&meaning);

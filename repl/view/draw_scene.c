@@ -67,6 +67,19 @@ static Paint paint_of(Severity severity) {
                                           : PAINT_ACCENT;
 }
 
+/* Returns the lines that it takes. */
+static int draw_message(Pen *pen, const Finding *finding) {
+    Text message = {0};
+    finding_write_message(finding, &message);
+    pen_paragraph(pen, PAINT_PLAIN, 1, message.bytes);
+    text_free(&message);
+    if (pen->y < pen->area.height) return pen->y + 1;
+    const char *more = "… `check` has the rest";
+    pen_move(pen, MAX(pen->area.width - canvas_measure(more), 0), pen->area.height - 1);
+    pen_text(pen, PAINT_DIM, more);
+    return pen->area.height;
+}
+
 /* The finding jumped to, in full; or else a line for the first. Returns the lines that it took. */
 static int draw_finding(const Drawing *drawing, Rect area) {
     const Scene *scene = drawing->scene;
@@ -78,22 +91,13 @@ static int draw_finding(const Drawing *drawing, Rect area) {
         pen_printf(&pen, paint_of(finding->severity), " %td/%zu", finding - report->findings + 1,
                    report->count);
     pen_text(&pen, paint_of(finding->severity), ": ");
-    if (!scene->finding) {
-        pen.area.width -= canvas_measure("  f shows it");
-        pen_text(&pen, PAINT_PLAIN, finding->headline);
-        pen.area.width = area.width;
-        pen_text(&pen, PAINT_DIM, "  f shows it");
-        return 1;
-    }
-    Text message = {0};
-    finding_write_message(finding, &message);
-    pen_paragraph(&pen, PAINT_PLAIN, 1, message.bytes);
-    text_free(&message);
-    if (pen.y < area.height) return pen.y + 1;
-    const char *more = "… `check` has the rest";
-    pen_move(&pen, MAX(area.width - canvas_measure(more), 0), area.height - 1);
-    pen_text(&pen, PAINT_DIM, more);
-    return area.height;
+    if (scene->finding) return draw_message(&pen, finding);
+    const char *hint = "  f shows it";
+    pen.area.width -= canvas_measure(hint);
+    pen_text(&pen, PAINT_PLAIN, finding->headline);
+    pen.area.width = area.width;
+    pen_text(&pen, PAINT_DIM, hint);
+    return 1;
 }
 
 static void draw_details(const Drawing *drawing, Rect area) {

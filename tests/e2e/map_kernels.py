@@ -65,7 +65,12 @@ __global__ void dynamic(int *out)
     out[threadIdx.x] = words[threadIdx.x];
 }
 
-__global__ void divide(int *x) { x[threadIdx.x] = 1 / x[threadIdx.x]; }
+__global__ void halt(int *x)
+{
+    if (threadIdx.x < 32) __syncthreads();
+    __syncthreads();
+    x[threadIdx.x] = 1;
+}
 
 __global__ void nothing() {}
 """

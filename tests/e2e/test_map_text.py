@@ -90,6 +90,11 @@ class Panes(MapTest):
         picture = self.picture(launch, '--size 80x24 --keys "z"')
         self.assert_shows(picture, "\n 32 4:0 4:1 4:2 4:3 4:4 4:5 4:6 4:7\n")
 
+    def test_narrow_cells_name_the_block_or_within_one_block_the_thread(self):
+        launch = "A = iota(4); add_elements<<<{}>>>(A, A, A, 4)"
+        self.assert_shows(self.picture(launch.format("2, 2"), '--brief --keys "-"'), "[0]0 1 1")
+        self.assert_shows(self.picture(launch.format("1, 4"), '--brief --keys "-"'), "[0]1 2 3")
+
     def test_a_vector_access_covers_four_elements(self):
         launch = "A = iota(8); B = empty(8); copy4<<<1, 2>>>(A, B)"
         self.assert_rows(launch, "B[4]", "0:0 0:0 0:0 0:0 [0:1][0:1][0:1][0:1]")
@@ -140,8 +145,8 @@ class Findings(MapTest):
         self.assertNotIn("X fault", picture)
 
     def test_threads_that_a_fault_stopped_are_not_called_idle(self):
-        launch = "X = zeros(64, int)\nexpect division divide<<<1, 64>>>(X)"
-        picture = self.picture(launch, "--thread 0:40")
+        launch = "X = zeros(64, int)\nexpect barrier halt<<<1, 64>>>(X)"
+        picture = self.picture(launch, "--thread 0:5")
         self.assert_shows(picture, "had touched nothing when the launch ended", "- not run")
         self.assertNotIn("idle", picture)
 

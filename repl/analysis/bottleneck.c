@@ -99,7 +99,8 @@ static void explain_collisions(const Counts *line, Text *text) {
 }
 
 static uint64_t local_traffic(const Counts *line, const Counts *total) {
-    return line->of[COUNTER_LOCAL_REQUESTS] > counts_global_requests(total)
+    bool is_read_back = total->of[COUNTER_LOCAL_LOAD_REQUESTS] > 0; /* printf's arguments are not */
+    return is_read_back && line->of[COUNTER_LOCAL_REQUESTS] > counts_global_requests(total) + 1
                ? line->of[COUNTER_LOCAL_REQUESTS] * LOCAL_COST
                : 0;
 }

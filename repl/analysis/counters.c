@@ -21,6 +21,7 @@ static const char *const NAMES[COUNTER_COUNT] = {
     [COUNTER_SHARED_ATOMIC_REQUESTS] = "shared_atomic_requests",
     [COUNTER_ATOMIC_COLLISIONS] = "atomic_collisions",
     [COUNTER_LOCAL_REQUESTS] = "local_requests",
+    [COUNTER_LOCAL_LOAD_REQUESTS] = "local_load_requests",
     [COUNTER_BRANCHES] = "branches",
     [COUNTER_DIVERGENT_BRANCHES] = "divergent_branches",
     [COUNTER_BARRIERS] = "barriers",
@@ -140,8 +141,10 @@ static void on_access(void *state, const WarpAccess *access) {
 
 static void on_private_access(void *state, const WarpAccess *access) {
     count_request(state);
-    counts_for(state, access->site)[COUNTER_LOCAL_REQUESTS] +=
-        access->region->kind == REGION_LOCAL && !access->continues;
+    if (access->region->kind != REGION_LOCAL || access->continues) return;
+    uint64_t *counts = counts_for(state, access->site);
+    counts[COUNTER_LOCAL_REQUESTS]++;
+    counts[COUNTER_LOCAL_LOAD_REQUESTS] += access->kind == ACCESS_READ;
 }
 
 static void on_branch(void *state, const WarpBranch *branch) {

@@ -20,7 +20,8 @@ typedef enum {
     COUNTER_SHARED_ATOMIC_REQUESTS,
     COUNTER_ATOMIC_COLLISIONS, /* lanes of one atomic that wait for another at the same address */
     COUNTER_LOCAL_REQUESTS,
-    COUNTER_BRANCHES, /* conditional ones */
+    COUNTER_LOCAL_LOAD_REQUESTS, /* among those */
+    COUNTER_BRANCHES,            /* conditional ones */
     COUNTER_DIVERGENT_BRANCHES,
     COUNTER_BARRIERS,
     COUNTER_INSTRUCTIONS, /* by warp */

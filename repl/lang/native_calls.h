@@ -31,7 +31,8 @@ typedef bool NativeHandler(NativeCall *call, Value *result, Error *error);
 
 /* natives_make.c */
 NativeHandler native_zeros, native_ones, native_iota, native_empty, native_rand, native_bits,
-    native_convert, native_exactly, native_reshape, native_dim3, native_read, native_write;
+    native_convert, native_exactly, native_reshape, native_dim3, native_read, native_write,
+    native_to_symbol, native_from_symbol;
 
 /* natives_ask.c */
 NativeHandler native_rows, native_cols, native_size, native_sizeof, native_type, native_is_text,

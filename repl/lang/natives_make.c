@@ -1,6 +1,7 @@
 /* The natives that make matrices, convert them, and take them from and to files. */
 #include "lang/native_calls.h"
 
+#include "launch/symbol.h"
 #include "matrix/io.h"
 
 #include <stdlib.h>
@@ -152,4 +153,18 @@ bool native_write(NativeCall *call, Value *result, Error *error) {
     bool ok = path && io_write(matrix, path, error);
     free(path);
     return ok;
+}
+
+bool native_to_symbol(NativeCall *call, Value *result, Error *error) {
+    (void)result;
+    const char *name = NULL;
+    const Matrix *matrix = NULL;
+    return argument_text(call, 0, &name, error) && argument_matrix(call, 1, &matrix, error) &&
+           symbol_write(call->lang->engine, name, matrix, error);
+}
+
+bool native_from_symbol(NativeCall *call, Value *result, Error *error) {
+    const char *name = NULL;
+    return argument_text(call, 0, &name, error) &&
+           result_matrix(symbol_read(call->lang->engine, name, error), result);
 }

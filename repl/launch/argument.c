@@ -45,6 +45,10 @@ static const DebugType *innermost(const DebugType *type) {
     return is_vector(type) ? type->members[0].type : type;
 }
 
+bool argument_element_type(const DebugType *type, ElementType *element) {
+    return element_of(innermost(type), element);
+}
+
 /* Plain char is signed on x86 and unsigned on Arm, and a bool is neither. */
 static bool takes_any_byte(const DebugType *type) {
     return type->size == 1 && (type->kind == DEBUG_BOOL || !strstr(type->name, "signed")) &&

@@ -17,5 +17,8 @@ bool argument_is_natural(const KernelParameter *parameter, const LaunchArgument 
 /* The element type as C++ spells it: "unsigned long long". */
 const char *argument_cpp_type(ElementType type);
 
+/* What a number, an array or a vector is made of; false if no matrix has that. */
+bool argument_element_type(const DebugType *type, ElementType *element);
+
 /* Whether the type is a pointer, or has one in it. */
 bool argument_holds_pointer(const DebugType *type);

@@ -277,6 +277,11 @@ void registry_list_units(Registry *registry, UnitList *units) {
         LIST_PUSH(*units, registry->loaded.items[i].file->unit);
 }
 
+KernelFile *registry_recent_file(Registry *registry, size_t age) {
+    size_t count = registry->loaded.count;
+    return age < count ? registry->loaded.items[count - 1 - age].file : NULL;
+}
+
 /* Whether a changed file defined the kernel, or may now. One that is gone keeps its last build. */
 static bool needs_recompiling(const Loaded *loaded, const char *typed) {
     const Unit *unit = loaded->file->unit;

@@ -43,6 +43,8 @@ void registry_unload_all(Registry *registry);
 void registry_list(Registry *registry, KernelScope scope, KernelList *kernels);
 void registry_list_templates(Registry *registry, TemplateList *templates);
 void registry_list_units(Registry *registry, UnitList *units);
+/* The loaded files, the latest first; NULL past the last. */
+KernelFile *registry_recent_file(Registry *registry, size_t age);
 
 /* Appends what `name` may mean: overloads, and every instance of a template that is named without
  * its arguments. Namespaces may be left off where the name is unique. A file that has changed is

@@ -165,6 +165,7 @@ static const Command COMMANDS[] = {
          "by requests, sectors or fewest_sectors; shared_load_ and shared_store_ followed by "
          "requests or conflicts; "
          "global_atomic_requests, shared_atomic_requests, atomic_collisions, local_requests, "
+         "local_load_requests, "
          "branches, divergent_branches, barriers, instructions and idle_lanes.",
      .example =
          "T = transpose(iota(64, 64), \"naive\")\nprofile\ncounter(\"global_store_sectors\")",

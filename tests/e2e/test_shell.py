@@ -276,6 +276,7 @@ class Help(ShellTest):
     def test_every_example_of_the_language_runs(self):
         rows = re.findall(r"^(?:Algorithms|Statements|Topics) +(.*)", self.script("help").out, re.M)
         topics = [name for name in " ".join(rows).split() if name not in ("commands", "functions")]
+        self.write("smooth.cu", "__constant__ float weights[3];\n" + TWICE)
         for name in [*topics, *self.names_in("functions"), "ulong"]:
             with self.subTest(name):
                 self.script(self.example_of(name))

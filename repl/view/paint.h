@@ -1,7 +1,7 @@
 /* What a cell of the picture means, and how that looks with 256 colours, with 8 and with none.
  * Filled paints set both of their colours, and the rest are of middling brightness, so that one
- * table serves light and dark backgrounds. The hues are Okabe and Ito's, and the ramp is viridis:
- * both stay distinct under colour blindness. Red is kept for what is wrong. */
+ * table serves light and dark backgrounds. The hues follow Okabe and Ito's, and the ramp
+ * viridis, both made for colour blindness. Red is kept for what is wrong. */
 #pragma once
 
 #include <stdbool.h>

@@ -34,9 +34,12 @@ static const Variable *variable_equal_to(const Case *c, int64_t value, bool is_p
     return found;
 }
 
-static const char *name_of(const Case *c, int64_t value, const char *otherwise) {
+/* What the kernel calls the thread's index, which has this value. */
+static const char *index_name(const Case *c, int64_t value) {
     const Variable *variable = variable_equal_to(c, value, false);
-    return variable ? variable->name : otherwise;
+    if (variable) return variable->name;
+    bool is_in_grid = !region_is_shared(c->region) && subject_reads_special(c->subject, "%ctaid");
+    return is_in_grid ? "blockIdx.x * blockDim.x + threadIdx.x" : "threadIdx.x";
 }
 
 /* The parameter that holds a size, or else the number. */
@@ -53,6 +56,15 @@ static bool reaches_last_thread(const Case *c) {
     const SimLaunch *launch = c->subject->launch;
     return c->group->last.block + 1 == dim3_count(launch->grid) &&
            c->group->last.thread + 1 == dim3_count(launch->block);
+}
+
+/* Whether the thread's x or y is a size that the launch passes, and so just outside the matrix. */
+static bool stands_at_a_size(const Case *c) {
+    return variable_equal_to(c, c->x, true) || variable_equal_to(c, c->y, true);
+}
+
+static bool may_index_by_data(const Case *c) {
+    return statement_nests_subscripts(subject_source(c->subject, c->group->fault.site, 0));
 }
 
 /* Each of these gives its fix, or NULL if the fault is not of its sort. */
@@ -72,8 +84,8 @@ static const char *fix_negative(const Case *c) {
     if (is_two_dimensional(c))
         return "The first row and column have no neighbour before them. Test row > 0 and col > 0 "
                "first, or clamp the index.";
-    const char *guard = subject_format(c->subject, "if (%s >= %" PRId64 ")",
-                                       name_of(c, c->own, "i"), c->own - c->index);
+    const char *guard = subject_format(c->subject, "if (%s >= %" PRId64 ")", index_name(c, c->own),
+                                       c->own - c->index);
     if (c->own - c->index > NEIGHBOURHOOD || c->index < -NEIGHBOURHOOD)
         return "Indices start at 0. Test that this one is not negative before using it.";
     return subject_format(
@@ -179,6 +191,14 @@ static const char *fix_row_length(const Case *c) {
     return NULL;
 }
 
+/* Whether the first and the last thread look equally far ahead: a[i + 2], unlike a[2 * i]. */
+static bool keeps_its_distance(const Case *c, int64_t reach) {
+    int64_t last = region_is_shared(c->region)
+                       ? c->group->last.thread
+                       : (int64_t)subject_point(c->subject, c->group->last).x;
+    return reach <= c->own && c->highest - last == reach && !may_index_by_data(c);
+}
+
 static const char *fix_neighbour(const Case *c) {
     int64_t reach = c->index - c->own;
     int64_t cols =
@@ -190,20 +210,19 @@ static const char *fix_neighbour(const Case *c) {
         return "The last row and column have no neighbour after them. Test row + 1 < rows and "
                "col + 1 < cols first, or clamp the index.";
     }
-    if (reach > NEIGHBOURHOOD || c->group->id.thread == 0) return NULL;
+    if (reach > NEIGHBOURHOOD || c->group->id.thread == 0 || !keeps_its_distance(c, reach))
+        return NULL;
     return subject_format(c->subject,
                           "The last threads have no neighbour after them. Guard the access, as in "
                           "if (%s + %" PRId64 " < %s), or clamp the index.",
-                          name_of(c, c->own, region_is_shared(c->region) ? "threadIdx.x" : "i"),
-                          reach, size_name(c, c->length));
+                          index_name(c, c->own), reach, size_name(c, c->length));
 }
 
 static const char *fix_two_guards(const Case *c) {
     if (c->region->kind != REGION_BUFFER || !is_two_dimensional(c) || !reaches_last_thread(c))
         return NULL;
     GridPoint extent = subject_extent(c->subject);
-    bool passes_a_size = variable_equal_to(c, c->x, true) || variable_equal_to(c, c->y, true);
-    if ((int64_t)(extent.x * extent.y) <= c->length && !passes_a_size) return NULL;
+    if ((int64_t)(extent.x * extent.y) <= c->length && !stands_at_a_size(c)) return NULL;
     return subject_format(
         c->subject,
         "The grid is %" PRIu64 " threads wide and %" PRIu64 " high, more than the "
@@ -228,14 +247,24 @@ static const char *fix_swapped(const Case *c) {
         c->name, sides[1], c->name, sides[1], sides[0]);
 }
 
+/* The last threads were stopped, so there is a guard. */
+static const char *fix_leaky_guard(const Case *c) {
+    if (c->region->kind != REGION_BUFFER || !is_two_dimensional(c) || !stands_at_a_size(c))
+        return NULL;
+    return "This thread seems to lie outside the matrix, yet the guard lets it in. Test both of "
+           "its coordinates, and join the tests with &&: if (row < rows && col < cols).";
+}
+
 static const char *fix_missing_guard(const Case *c) {
     const SimLaunch *launch = c->subject->launch;
     uint64_t total = dim3_count(launch->grid) * dim3_count(launch->block);
     uint64_t before = c->group->id.block * dim3_count(launch->block) + c->group->id.thread;
     if (region_is_shared(c->region) || before == 0 || before + c->group->threads.count != total)
         return NULL;
-    if (c->index < (int64_t)before) return NULL;
-    const char *index = name_of(c, c->x, "i");
+    int64_t stride = c->index / (int64_t)before;
+    if (stride == 0 || stride > c->length) return NULL;
+    if (c->index != (int64_t)before && may_index_by_data(c)) return NULL;
+    const char *index = index_name(c, c->x);
     return subject_format(c->subject,
                           "The launch has %" PRIu64 " threads and work for %" PRIu64
                           ", so the rest must "
@@ -248,13 +277,17 @@ static const char *fix_loose_bound(const Case *c) {
     for (int back = 0; back <= NEARBY_LINES; back++)
         has_loose_test |=
             strstr(subject_source(c->subject, c->group->fault.site, -back), "<=") != NULL;
-    if (c->highest != c->length || !has_loose_test) return NULL;
-    return "The index is just one past the end. Look for a <= that should be <, in the guard or "
-           "the loop.";
+    bool is_past_a_side = is_two_dimensional(c) && stands_at_a_size(c);
+    if (!has_loose_test || (c->highest != c->length && !is_past_a_side)) return NULL;
+    return subject_format(
+        c->subject,
+        "The %s is just one past the end. Look for a <= that should be <, in the guard or "
+        "the loop.",
+        is_past_a_side ? "row or column" : "index");
 }
 
 static const char *fix_any(const Case *c) {
-    if (statement_nests_subscripts(subject_source(c->subject, c->group->fault.site, 0)))
+    if (may_index_by_data(c))
         return subject_format(
             c->subject,
             "If the index comes from the data, test or clamp it: here it reaches %" PRId64 ".",
@@ -267,9 +300,9 @@ static const char *fix_any(const Case *c) {
 
 static const char *choose_fix(const Case *c) {
     static const char *(*const fixes[])(const Case *) = {
-        fix_wrapped,         fix_negative,   fix_global_index,  fix_dynamic_size,
-        fix_block_too_large, fix_wrong_size, fix_row_length,    fix_neighbour,
-        fix_two_guards,      fix_swapped,    fix_missing_guard, fix_loose_bound,
+        fix_wrapped,    fix_negative,    fix_global_index,  fix_dynamic_size, fix_block_too_large,
+        fix_wrong_size, fix_row_length,  fix_neighbour,     fix_two_guards,   fix_loose_bound,
+        fix_swapped,    fix_leaky_guard, fix_missing_guard,
     };
     for (size_t i = 0; i < COUNT_OF(fixes); i++) {
         const char *fix = fixes[i](c);

@@ -84,8 +84,8 @@ static const char *fix_short_row(const Gap *gap) {
     if (extent.y > 1 || extent.z > 1 || !is_tail(gap) || gap->written % blocks != 0) return NULL;
     if (gap->facts->reach.x != extent.x || gap->written % extent.x != 0) return NULL;
     if (!subject_reads_special(gap->subject, "%ctaid.x"))
-        return "The kernel never uses blockIdx, so more blocks would not help: index with "
-               "blockIdx.x * blockDim.x + threadIdx.x.";
+        return "The kernel never uses blockIdx, so more blocks would not help: launch a larger "
+               "block, or index with blockIdx.x * blockDim.x + threadIdx.x.";
     uint64_t needed = divide_up(gap->total, gap->written / blocks);
     return subject_format(gap->subject, "%s of %u would cover it.",
                           subject_count(gap->subject, needed, "block"), launch->block.x);

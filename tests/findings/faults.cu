@@ -310,3 +310,43 @@ __global__ void per_thread_malloc(float *x) {
     x[threadIdx.x] = p[0];
     free(p);
 }
+
+//> X = iota(10); Y = empty(10); add_pairs<<<1, 10>>>(X, Y)
+//>= X = iota(10); Y = empty(5); add_pairs<<<1, 5>>>(X, Y)
+__global__ void add_pairs(const float *x, float *y) {
+    y[threadIdx.x] = x[2 * threadIdx.x] + x[2 * threadIdx.x + 1];
+    //! out-of-bounds x5: work for 5 | if (threadIdx.x < 5)
+}
+
+//> Y = empty(4); look_up<<<1, 4>>>(iota(4), int([0 1 2 5]), Y)
+__global__ void look_up(const float *x, const int *places, float *y) {
+    int i = threadIdx.x;
+    y[i] = x[places[i]];
+    //! out-of-bounds x1: comes from the data
+}
+
+//> Y = empty(3); sum_one_too_many<<<1, 3>>>(iota(3, 5), Y, 5)
+__global__ void sum_one_too_many(const float *x, float *y, int cols) {
+    float sum = 0;
+    for (int c = 0; c <= cols; c++)
+        //= for (int c = 0; c < cols; c++)
+        sum += x[threadIdx.x * cols + c];
+    //! out-of-bounds x1: a <= that should be <
+    y[threadIdx.x] = sum;
+}
+
+//> T = empty(3, 5); loose_sides<<<1, dim3(8, 8)>>>(iota(5, 3), T, 5, 3)
+__global__ void loose_sides(const float *in, float *out, int rows, int cols) {
+    int col = threadIdx.x, row = threadIdx.y;
+    if (row < rows && col <= cols) out[col * rows + row] = in[row * cols + col];
+    //! out-of-bounds: row or column is just one past the end
+    //= if (row < rows && col < cols) out[col * rows + row] = in[row * cols + col];
+}
+
+//> T = empty(5, 3); either_side<<<1, dim3(8, 8)>>>(iota(3, 5), T, 3, 5)
+__global__ void either_side(const float *in, float *out, int rows, int cols) {
+    int col = threadIdx.x, row = threadIdx.y;
+    if (row < rows || col < cols) out[col * rows + row] = in[row * cols + col];
+    //! out-of-bounds: the guard lets it in | with &&
+    //= if (row < rows && col < cols) out[col * rows + row] = in[row * cols + col];
+}

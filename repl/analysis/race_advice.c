@@ -273,6 +273,21 @@ static bool advise_aliases(const RaceCase *c, RaceAdvice *advice) {
     return writes_one && names_another;
 }
 
+/* A kernel that is written for two matrices, and was given one twice. */
+static bool advise_passed_twice(const RaceCase *c, RaceAdvice *advice) {
+    const SimRegion *region = &c->group->region;
+    const char *line = subject_source(c->subject, c->group->at.site, 0);
+    const char *output = subject_parameter_in(c->subject, region, c->assignment.array, "");
+    if (!output || c->has_two_writers) return false;
+    const char *input = subject_parameter_in(c->subject, region, line, output);
+    if (!input) return false;
+    advice->reason = subject_format(c->subject, "the launch passes %s as both %s and %s",
+                                    region->name, input, output);
+    advice->fix = subject_format(
+        c->subject, "This kernel cannot work in place. Pass another matrix as %s.", output);
+    return true;
+}
+
 static bool advise_between_blocks(const RaceCase *c, RaceAdvice *advice) {
     if (!is_between_blocks(c)) return false;
     advice->reason =
@@ -330,8 +345,8 @@ RaceAdvice race_advise(const RaceCase *c) {
     static bool (*const advisers[])(const RaceCase *, RaceAdvice *) = {
         advise_same_value,       advise_generator,   advise_aliases,         advise_scope,
         advise_atomic_and_plain, advise_fence,       advise_test_then_write, advise_update,
-        advise_shared_variable,  advise_same_target, advise_between_blocks,  advise_lockstep,
-        advise_barrier,
+        advise_shared_variable,  advise_same_target, advise_passed_twice,    advise_between_blocks,
+        advise_lockstep,         advise_barrier,
     };
     RaceAdvice advice = {0};
     for (size_t i = 0; i < COUNT_OF(advisers) && !advisers[i](c, &advice);) i++;

@@ -252,6 +252,18 @@ const char *subject_source_name(const Subject *subject, const SimRegion *region)
     return region->name;
 }
 
+const char *subject_parameter_in(const Subject *subject, const SimRegion *region, const char *line,
+                                 const char *except) {
+    uint32_t count = region->kind == REGION_BUFFER ? subject->launch->kernel->parameter_count : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const PtxSymbol *parameter = parameter_for(subject, i, region->id);
+        if (parameter && !text_equal(parameter->source_name, except) &&
+            statement_has_word(line, parameter->source_name))
+            return parameter->source_name;
+    }
+    return NULL;
+}
+
 const char *subject_parameter_equal_to(const Subject *subject, uint64_t value) {
     for (uint32_t i = 0; i < subject->launch->kernel->parameter_count; i++) {
         const PtxSymbol *symbol = &subject->module->symbols[subject->launch->kernel->parameters[i]];

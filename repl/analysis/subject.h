@@ -72,6 +72,10 @@ const char *subject_element(const Subject *subject, const SimRegion *region, int
                             uint32_t size);
 /* As the kernel knows it: a matrix goes by the name of its parameter. */
 const char *subject_source_name(const Subject *subject, const SimRegion *region);
+/* Of the parameters that were given this matrix, one that the line names, other than `except`.
+ * NULL if there is none. */
+const char *subject_parameter_in(const Subject *subject, const SimRegion *region, const char *line,
+                                 const char *except);
 FindingSpot subject_spot(const SimRegion *region, int64_t offset);
 /* Whether every parameter that points to the buffer points to const. */
 bool subject_is_read_only(const Subject *subject, size_t buffer);

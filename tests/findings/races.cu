@@ -265,7 +265,7 @@ __global__ void shared_temporary(float *x) {
 __global__ void smooth_in_place(const float *in, float *out, int n) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i > 0 && i < n - 1) out[i] = in[i - 1] + in[i + 1];
-    //! race x254: between blocks | write to another
+    //! race x254: between blocks | X as both in and out | Pass another matrix as out
 }
 
 //> P = zeros(4); S = zeros(1); barrier_across_blocks<<<4, 32>>>(P, S)
@@ -493,4 +493,18 @@ __global__ void volatile_is_not_atomic(volatile float *best) {
     float mine = blockIdx.x * 32 + threadIdx.x;
     if (mine > *best) *best = mine;
     //! race: atomicMax
+}
+
+//> X = iota(64); reverse_into<<<1, 64>>>(X, X)
+//>= X = iota(64); Y = empty(64); reverse_into<<<1, 64>>>(X, Y)
+__global__ void reverse_into(const float *from, float *to) {
+    to[threadIdx.x] = from[63 - threadIdx.x];
+    //! race x64: passes X as both from and to | Pass another matrix as to
+}
+
+//> X = iota(256); shift_left<<<4, 64>>>(X, 256)
+__global__ void shift_left(float *x, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i + 1 < n) x[i] = x[i + 1];
+    //! race: between blocks | write to another
 }

@@ -110,7 +110,7 @@ static void split_depot(Decoder *decoder) {
         Area *last = decoder->areas.count ? &decoder->areas.items[decoder->areas.count - 1] : NULL;
         if (last) last->size = covered - last->start;
     }
-    for (size_t i = 0; i < decoder->areas.count; i++) {
+    for (size_t i = 0; decoder->areas.items && i < decoder->areas.count; i++) {
         decoder->areas.items[i].symbol = decoder->depot;
         decoder->areas.items[i].position = position + decoder->areas.items[i].start;
     }

@@ -33,12 +33,11 @@ size_t sim_call_stack(const SimWarp *warp, uint32_t lane, SimCall *calls, size_t
     return count;
 }
 
-LaneState sim_lane_state(const SimWarp *public, uint32_t lane) {
-    const Warp *warp = inside(public);
-    if (!(warp->live >> lane & 1)) return LANE_EXITED;
-    const Group *group = group_of(warp, lane);
+LaneState sim_lane_state(const SimWarp *warp, uint32_t lane) {
+    if (!(inside(warp)->live >> lane & 1)) return LANE_EXITED;
+    const Group *group = group_of(inside(warp), lane);
     if (group && group->state == GROUP_AT_BARRIER) return LANE_AT_BARRIER;
-    return group && group == warp->current ? LANE_RUNNING : LANE_WAITING;
+    return group && group == inside(warp)->current ? LANE_RUNNING : LANE_WAITING;
 }
 
 static bool read_slot(const Warp *warp, uint32_t lane, const SimFrame *frame, Slot slot, void *out,
@@ -61,20 +60,20 @@ static uint64_t area_address(const SimFrame *frame, const DebugPlace *place) {
     return 0;
 }
 
-bool sim_read_place(const SimWarp *public, uint32_t lane, const SimFrame *frame,
+bool sim_read_place(const SimWarp *warp, uint32_t lane, const SimFrame *frame,
                     const DebugPlace *place, void *out, size_t size) {
-    const Warp *warp = inside(public);
+    Machine *machine = inside(warp)->machine;
     const Code *code = frame->code;
     if (place->kind == DEBUG_IN_REGISTER)
-        return read_slot(warp, lane, frame, code->register_slots[place->index], out, size);
+        return read_slot(inside(warp), lane, frame, code->register_slots[place->index], out, size);
     for (uint32_t i = 0; i < code->function->parameter_count && !code->function->is_kernel; i++)
         if (code->function->parameters[i] == place->index && !code->parameters[i].is_area)
-            return read_slot(warp, lane, frame, code->parameters[i].index, out, size);
+            return read_slot(inside(warp), lane, frame, code->parameters[i].index, out, size);
     uint64_t address = area_address(frame, place);
-    if (!address) address = regions_symbol_address(warp->machine, place->index) + place->offset;
-    if (warp->machine->module->symbols[place->index].space == PTX_SHARED)
+    if (!address) address = regions_symbol_address(machine, place->index) + place->offset;
+    if (machine->module->symbols[place->index].space == PTX_SHARED)
         address = space_shared_to_generic((uint32_t)address);
-    return sim_read_memory(public, lane, address, out, size);
+    return sim_read_memory(warp, lane, address, out, size);
 }
 
 bool sim_read_memory(const SimWarp *warp, uint32_t lane, uint64_t address, void *out, size_t size) {

@@ -108,6 +108,11 @@ static inline U32 with_sign(U32 value, S32 sign) {
     X(narrow, U32, U64, U64, U64, (U32)a, "cvt.u32.u64 cvt.s32.s64 cvt.u32.s64 cvt.s32.u64")       \
     X(from_u16, U32, U32, U32, U32, a & 0xffff, "cvt.u32.u16 cvt.u16.u32")                         \
     X(from_shared, U64, U64, U64, U64, space_shared_to_generic((U32)a), "cvta.shared.u64")         \
+    X(from_s16, S32, U32, U32, U32, (S32)(a << 16) >> 16, "cvt.s32.s16")                           \
+    X(from_s8, S32, U32, U32, U32, (S32)(a << 24) >> 24, "cvt.s32.s8 cvt.s16.s8")                  \
+    X(from_u8, U32, U32, U32, U32, a & 0xff, "cvt.u32.u8 cvt.s32.u8 cvt.u16.u8")                   \
+    X(double_of_f, double, float, float, float, a, "cvt.f64.f32")                                  \
+    X(float_of_d, U32, double, double, double, canonical((float)a), "cvt.rn.f32.f64")              \
     X(float_of_s, float, S32, S32, S32, (float)a, "cvt.rn.f32.s32")                                \
     X(float_of_u, float, U32, U32, U32, (float)a, "cvt.rn.f32.u32")                                \
     X(double_of_s, double, S32, S32, S32, a, "cvt.rn.f64.s32")                                     \
@@ -126,23 +131,29 @@ static inline U32 with_sign(U32 value, S32 sign) {
     X(div_d, double, double, double, double, a / b, "div.rn.f64")                                  \
     X(fma_d, double, double, double, double, fma(a, b, c), "fma.rn.f64")
 
-/* X(name, type, operator, mnemonics) */
+/* X(name, type of a and b, truth, mnemonics) */
 #define ORDERINGS(X, suffix, Type)                                                                 \
-    X(lt_##suffix, Type, <, "setp.lt." #suffix)                                                    \
-    X(le_##suffix, Type, <=, "setp.le." #suffix)                                                   \
-    X(gt_##suffix, Type, >, "setp.gt." #suffix)                                                    \
-    X(ge_##suffix, Type, >=, "setp.ge." #suffix)
+    X(lt_##suffix, Type, a < b, "setp.lt." #suffix)                                                \
+    X(le_##suffix, Type, a <= b, "setp.le." #suffix)                                               \
+    X(gt_##suffix, Type, a > b, "setp.gt." #suffix)                                                \
+    X(ge_##suffix, Type, a >= b, "setp.ge." #suffix)
 #define COMPARISON_KERNELS(X)                                                                      \
     ORDERINGS(X, s32, S32)                                                                         \
     ORDERINGS(X, u32, U32)                                                                         \
     ORDERINGS(X, s64, S64)                                                                         \
     ORDERINGS(X, u64, U64)                                                                         \
     ORDERINGS(X, f32, float)                                                                       \
-    ORDERINGS(X, f64, double) X(eq32, U32, ==, "setp.eq.s32 setp.eq.u32 setp.eq.b32")              \
-        X(ne32, U32, !=, "setp.ne.s32 setp.ne.u32 setp.ne.b32")                                    \
-            X(eq64, U64, ==, "setp.eq.s64 setp.eq.u64 setp.eq.b64")                                \
-                X(ne64, U64, !=, "setp.ne.s64 setp.ne.u64 setp.ne.b64")                            \
-                    X(eq_f32, float, ==, "setp.eq.f32") X(neu_f32, float, !=, "setp.neu.f32")
+    ORDERINGS(X, f64, double)                                                                      \
+    X(eq16, U32, (a & 0xffff) == (b & 0xffff), "setp.eq.s16 setp.eq.u16 setp.eq.b16")              \
+    X(ne16, U32, (a & 0xffff) != (b & 0xffff), "setp.ne.s16 setp.ne.u16 setp.ne.b16")              \
+    X(eq32, U32, a == b, "setp.eq.s32 setp.eq.u32 setp.eq.b32")                                    \
+    X(ne32, U32, a != b, "setp.ne.s32 setp.ne.u32 setp.ne.b32")                                    \
+    X(eq64, U64, a == b, "setp.eq.s64 setp.eq.u64 setp.eq.b64")                                    \
+    X(ne64, U64, a != b, "setp.ne.s64 setp.ne.u64 setp.ne.b64")                                    \
+    X(eq_f32, float, a == b, "setp.eq.f32")                                                        \
+    X(neu_f32, float, a != b, "setp.neu.f32")                                                      \
+    X(ltu_f32, float, !(a >= b), "setp.ltu.f32")                                                   \
+    X(geu_f32, float, !(a < b), "setp.geu.f32")
 
 /* X(name, result, mnemonics) */
 #define MASK_KERNELS(X)                                                                            \
@@ -162,11 +173,14 @@ static inline U32 with_sign(U32 value, S32 sign) {
             ((Result *)out)[i] = result;                                                           \
         }                                                                                          \
     }
-#define DEFINE_COMPARISON(name, Type, compare, mnemonics)                                          \
-    static void name(void *out, const void *a, const void *b, const void *c) {                     \
+#define DEFINE_COMPARISON(name, Type, truth, mnemonics)                                            \
+    static void name(void *out, const void *as, const void *bs, const void *c) {                   \
         U32 mask = 0;                                                                              \
         (void)c;                                                                                   \
-        EACH_LANE mask |= BIT[i] & (0U - (U32)(((const Type *)a)[i] compare((const Type *)b)[i])); \
+        EACH_LANE {                                                                                \
+            Type a = ((const Type *)as)[i], b = ((const Type *)bs)[i];                             \
+            mask |= BIT[i] & (0U - (U32)(truth));                                                  \
+        }                                                                                          \
         *(U32 *)out = mask;                                                                        \
     }
 #define DEFINE_MASK(name, result, mnemonics)                                                       \
@@ -279,13 +293,13 @@ static bool all_ones(const LanePlaces *from, U32 size) {
 }
 
 #define VALUE_ROW(name, Result, A, B, C, result, mnemonics) {" " mnemonics " ", name},
-#define COMPARISON_ROW(name, Type, compare, mnemonics) {" " mnemonics " ", name},
+#define COMPARISON_ROW(name, Type, truth, mnemonics) {" " mnemonics " ", name},
 #define MASK_ROW(name, result, mnemonics) {" " mnemonics " ", name},
 
-static const LaneKernelRow ROWS[] = {{" selp.b32 selp.u32 selp.s32 selp.f32 ", select32},
-                                     {" selp.b64 selp.u64 selp.s64 selp.f64 ", select64},
-                                     VALUE_KERNELS(VALUE_ROW) COMPARISON_KERNELS(COMPARISON_ROW)
-                                         MASK_KERNELS(MASK_ROW)};
+static const LaneKernelRow ROWS[] = {
+    {" selp.b16 selp.u16 selp.b32 selp.u32 selp.s32 selp.f32 ", select32},
+    {" selp.b64 selp.u64 selp.s64 selp.f64 ", select64},
+    VALUE_KERNELS(VALUE_ROW) COMPARISON_KERNELS(COMPARISON_ROW) MASK_KERNELS(MASK_ROW)};
 
 const LaneKit LANE_KIT = {
     .rows = ROWS,

@@ -40,7 +40,7 @@ void regions_start(Machine *machine);
 void regions_end(Machine *machine);
 
 /* Of anything but a frame's own memory. */
-uint64_t regions_symbol_address(Machine *machine, uint32_t symbol);
+uint64_t regions_symbol_address(Machine *machine, uint32_t index);
 Region *regions_add_local(Machine *machine, const SimFrame *frame, const Area *area);
 /* False, with the machine halted, for want of memory. */
 bool regions_make_writable(Machine *machine, Region *region);

@@ -46,7 +46,11 @@ __global__ void meets_again(int *out) {
     out[threadIdx.x] = total;
 }
 struct Big { char tag; double weights[3]; short count; };
-__device__ __noinline__ Big grown(Big big, int by) { big.weights[by % 3] += by; big.count++; return big; }
+__device__ __noinline__ Big grown(Big big, int by) {
+    big.weights[by % 3] += by;
+    big.count++;
+    return big;
+}
 __global__ void by_value(int *out) {
     Big big = {'a', {1, 2, 3}, 0};
     big = grown(grown(big, threadIdx.x), 1);
@@ -84,7 +88,13 @@ __global__ void formats(int *out) {
 __global__ void bytes(int *out) {
     out[threadIdx.x] = __vsadu4(threadIdx.x << 8, 0x01020304) + __vabsdiffs4(threadIdx.x, 0xff);
 }
-__device__ Big made(int count) { Big big; big.tag = 0; big.count = count; for (double &w : big.weights) w = 1; return big; }
+__device__ Big made(int count) {
+    Big big;
+    big.tag = 0;
+    big.count = count;
+    for (double &w : big.weights) w = 1;
+    return big;
+}
 __global__ void padded(void *out) { Big big = made(7); ((Big *)out)[threadIdx.x] = big; }
 __device__ int calls;
 __global__ void remembers(int *out) { out[0] = ++calls; }

@@ -194,6 +194,10 @@ static Node *parse_cast(Parser *p) {
 static Node *parse_group(Parser *p) {
     Bracket bracket = parser_open(p, INSIDE_BRACKETS);
     Node *inner = parse_expression(p);
+    if (inner && parser_at(p, ",")) {
+        parser_expected(p, "`)`");
+        return parser_hint(p, "a size or a place in two dimensions is `dim3(4, 4)`");
+    }
     if (!inner || !parser_close(p, bracket, ")", "`)`")) return NULL;
     inner->start = bracket.token.start;
     return parser_finish(p, inner);

@@ -26,7 +26,6 @@ static const Habit HABITS[] = {
     {"__device__", "", KERNELS_IN_FILES, NOT_CUDA},
     {"__shared__", "", KERNELS_IN_FILES, NOT_CUDA},
     {"void", "", KERNELS_IN_FILES, NOT_CUDA},
-    {"", "<<<(", "a size in two dimensions is `dim3(4, 4)`", NULL},
     {"", ", &", "a kernel takes the matrix itself, without `&`", NULL},
     {"", "(&", "a kernel takes the matrix itself, without `&`", NULL},
     {"", "<<<<", LAUNCH_FORM, THREE_EACH},

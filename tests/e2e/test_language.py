@@ -90,6 +90,15 @@ class Mistakes(ShellTest):
                 caret = " " * (2 + len(before)) + "^".ljust(len(culprit), "~")
                 self.assertRegex(self.script(text, status=2).err, rf"\n{re.escape(caret)}[ \n]")
 
+    def test_a_pair_in_parentheses_is_pointed_to_dim3(self):
+        launch = "A = iota(2, 2); T = empty(2, 2); transpose_naive<<<1, %s>>>(A, T, 2, 2)"
+        self.refused(launch % "(2, 2)", "syntax", "dim3(")
+        self.refused(launch % "dim3(2, 2)" + "; thread 0, (1, 0)", "syntax", "dim3(")
+
+    def test_names_from_host_code_are_pointed_to_ours(self):
+        self.refused("add_elements<<<1, 1>>>(NULL, 0, 0, 0)", "name", "pass 0")
+        self.refused("cudaMemcpyToSymbol(1)", "name", "to_symbol(")
+
     def test_an_error_in_a_function_shows_its_file_and_line(self):
         self.write("lib/f.warp", "# a library\n\ndef f(n) {\n    return 1 / n\n}\n")
         result = self.script('run "lib/f.warp"\nf(0)', status=2)

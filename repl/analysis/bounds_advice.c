@@ -137,6 +137,26 @@ static const char *fix_block_too_large(const Case *c) {
                           dim3_count(block), c->name);
 }
 
+/* For a shared tile of the block's own shape, padded or not. */
+static const char *fix_tile(const Case *c) {
+    Dim3 block = c->subject->launch->block;
+    if (c->region->kind != REGION_SHARED || block.y == 1 || c->length % block.y != 0) return NULL;
+    int64_t width = c->length / block.y;
+    int64_t x = c->group->id.thread % block.x;
+    int64_t y = c->group->id.thread / block.x;
+    if (width != block.x && width != block.x + 1) return NULL;
+    if (x >= block.y && c->index == x * width + y)
+        return subject_format(c->subject,
+                              "The block is %u threads wide and %u high, so %s has a row for each "
+                              "threadIdx.y, and here threadIdx.x seems to pick the row. Swap the "
+                              "subscripts, or make the tile and the block square.",
+                              block.x, block.y, c->name);
+    int64_t reach = c->index - (y * width + x);
+    if (reach < 1 || (reach > 2 && (reach < width - 2 || reach > width + 2))) return NULL;
+    return "The block's last row and column have no neighbour after them in the tile. Guard the "
+           "access, or give the tile a border and fill that too.";
+}
+
 static const char *claims_too_much(const Case *c, const Variable *a, const Variable *b) {
     int64_t claimed;
     if (!a->is_parameter || !a->is_integer || (b && (!b->is_parameter || !b->is_integer)))
@@ -300,9 +320,9 @@ static const char *fix_any(const Case *c) {
 
 static const char *choose_fix(const Case *c) {
     static const char *(*const fixes[])(const Case *) = {
-        fix_wrapped,    fix_negative,    fix_global_index,  fix_dynamic_size, fix_block_too_large,
-        fix_wrong_size, fix_row_length,  fix_neighbour,     fix_two_guards,   fix_loose_bound,
-        fix_swapped,    fix_leaky_guard, fix_missing_guard,
+        fix_wrapped,     fix_negative,   fix_global_index, fix_dynamic_size,  fix_block_too_large,
+        fix_tile,        fix_wrong_size, fix_row_length,   fix_neighbour,     fix_two_guards,
+        fix_loose_bound, fix_swapped,    fix_leaky_guard,  fix_missing_guard,
     };
     for (size_t i = 0; i < COUNT_OF(fixes); i++) {
         const char *fix = fixes[i](c);

@@ -152,6 +152,9 @@ static const char *fix_small_argument(const Gap *gap) {
 }
 
 static const char *choose_fix(const Gap *gap) {
+    if (!subject_reads_special(gap->subject, "%tid") &&
+        !subject_reads_special(gap->subject, "%ctaid"))
+        return "The kernel uses neither threadIdx nor blockIdx, so more threads would not help.";
     const char *fix = fix_short_row(gap);
     if (!fix) fix = fix_short_block(gap);
     if (!fix) fix = fix_short_grid(gap);

@@ -68,3 +68,9 @@ __global__ void pairs(float *x) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i % 2 == 0) x[i] += x[i + 1];
 }
+
+//> X = zeros(3); one_answer<<<1, 1>>>(X)
+//! coverage: X[1] and X[2] | more threads would not help
+__global__ void one_answer(float *x) {
+    x[0] = 42;
+}

@@ -350,3 +350,22 @@ __global__ void either_side(const float *in, float *out, int rows, int cols) {
     //! out-of-bounds: the guard lets it in | with &&
     //= if (row < rows && col < cols) out[col * rows + row] = in[row * cols + col];
 }
+
+//> X = zeros(8, 8); tile_neighbour<<<1, dim3(8, 8)>>>(X)
+__global__ void tile_neighbour(float *x) {
+    __shared__ float tile[8][8];
+    tile[threadIdx.y][threadIdx.x] = 1;
+    __syncthreads();
+    x[threadIdx.y * 8 + threadIdx.x] = tile[threadIdx.y + 1][threadIdx.x];
+    //! out-of-bounds x8: give the tile a border
+}
+
+//> X = zeros(4, 8); tile_swapped<<<1, dim3(8, 4)>>>(X)
+__global__ void tile_swapped(float *x) {
+    __shared__ float tile[4][9];
+    tile[threadIdx.y][threadIdx.x] = 1;
+    __syncthreads();
+    x[threadIdx.y * 8 + threadIdx.x] = tile[threadIdx.x][threadIdx.y];
+    //! out-of-bounds x16: 8 threads wide and 4 high | Swap the subscripts
+    //= x[threadIdx.y * 8 + threadIdx.x] = tile[threadIdx.y][threadIdx.x];
+}

@@ -71,7 +71,8 @@ static bool add_variables(DeviceCode *code, DeviceModule *module, Error *error) 
     const PtxModule *ptx = unit_module(module->unit, BUILD_OPTIMISED, error);
     for (uint32_t i = 0; ptx && i < ptx->symbol_count; i++) {
         const PtxSymbol *symbol = &ptx->symbols[i];
-        bool can_change = symbol->space == PTX_GLOBAL && symbol->size > 0 && symbol->name[0] != '$';
+        bool is_variable = symbol->space == PTX_GLOBAL || symbol->space == PTX_CONST;
+        bool can_change = is_variable && symbol->size > 0 && symbol->name[0] != '$';
         if (can_change && !add_variable(code, module, symbol, error)) return false;
     }
     return ptx != NULL;
@@ -134,6 +135,7 @@ bool device_code_fetch_variables(DeviceCode *code, DeviceModule *module, SimGlob
                                  Error *error) {
     for (size_t i = 0; i < module->variables.count; i++) {
         DeviceVariable *variable = &module->variables.items[i];
+        if (variable->symbol->space == PTX_CONST) continue;
         if (!read_variable(code, variable, error)) return false;
         if (!agree(variable, globals) &&
             !sim_globals_store(globals, variable->symbol, variable->current))

@@ -38,14 +38,20 @@ static const Variable *variable_equal_to(const Case *c, int64_t value, bool is_p
 static const char *index_name(const Case *c, int64_t value) {
     const Variable *variable = variable_equal_to(c, value, false);
     if (variable) return variable->name;
+    /* A device function is given the index, where a kernel is given only sizes. */
+    variable = variable_equal_to(c, value, true);
+    const char *size = subject_parameter_equal_to(c->subject, (uint64_t)value);
+    if (variable && !(size && text_equal(variable->name, size)) &&
+        statement_has_word(subject_source(c->subject, c->group->fault.site, 0), variable->name))
+        return variable->name;
     bool is_in_grid = !region_is_shared(c->region) && subject_reads_special(c->subject, "%ctaid");
     return is_in_grid ? "blockIdx.x * blockDim.x + threadIdx.x" : "threadIdx.x";
 }
 
-/* The parameter that holds a size, or else the number. */
+/* The kernel's parameter that holds a size, or else the number. */
 static const char *size_name(const Case *c, int64_t size) {
-    const Variable *variable = variable_equal_to(c, size, true);
-    return variable ? variable->name : subject_format(c->subject, "%" PRId64, size);
+    const char *name = subject_parameter_equal_to(c->subject, (uint64_t)size);
+    return name ? name : subject_format(c->subject, "%" PRId64, size);
 }
 
 static bool is_two_dimensional(const Case *c) {
@@ -60,7 +66,8 @@ static bool reaches_last_thread(const Case *c) {
 
 /* Whether the thread's x or y is a size that the launch passes, and so just outside the matrix. */
 static bool stands_at_a_size(const Case *c) {
-    return variable_equal_to(c, c->x, true) || variable_equal_to(c, c->y, true);
+    return subject_parameter_equal_to(c->subject, (uint64_t)c->x) ||
+           subject_parameter_equal_to(c->subject, (uint64_t)c->y);
 }
 
 static bool may_index_by_data(const Case *c) {

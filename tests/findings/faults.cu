@@ -369,3 +369,14 @@ __global__ void tile_swapped(float *x) {
     //! out-of-bounds x16: 8 threads wide and 4 high | Swap the subscripts
     //= x[threadIdx.y * 8 + threadIdx.x] = tile[threadIdx.y][threadIdx.x];
 }
+
+//> X = zeros(5); store_by_helper<<<1, 8>>>(X, 5)
+__device__ void store_one(float *x, int place) {
+    x[place] = 1;
+    //! out-of-bounds x3: if (place < n)
+}
+
+__global__ void store_by_helper(float *x, int n) {
+    store_one(x, threadIdx.x);
+    //= if (threadIdx.x < n) store_one(x, threadIdx.x);
+}

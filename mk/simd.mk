@@ -1,14 +1,15 @@
 # The simulator's lane kernels are built once for each level of SIMD, and chosen at run time.
 
 LANES := $(BUILD)/repl/sim/lanes
-# Under a sanitizer the loops do not vectorise, and -O3 would only take a minute longer.
-LANE_FLAGS := $(if $(findstring -fsanitize,$(CFLAGS)),,-O3) \
-	-fno-math-errno -fno-trapping-math -fno-strict-aliasing
-LANE_FLAGS_avx2 = -mavx2 -mfma
+IS_SANITIZED := $(findstring -fsanitize,$(CFLAGS))
+LANE_FLAGS = -O3 -fno-math-errno -fno-trapping-math -fno-strict-aliasing
+# A sanitizer stops the loops from vectorising, which would be most of the tests' time. It still
+# sees the same code in the portable build, which tests/unit/test_lanes.c runs.
+LANE_FLAGS_avx2 = -mavx2 -mfma -fno-sanitize=all
 LANE_FLAGS_avx512 = $(LANE_FLAGS_avx2) -mavx512f -mavx512dq -mavx512vl -mavx512bw \
 	-mprefer-vector-width=512
 
-$(LANES).o: override CFLAGS += $(LANE_FLAGS)
+$(LANES).o: override CFLAGS += $(LANE_FLAGS) $(if $(IS_SANITIZED),-O1)
 
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
 OBJECTS += $(LANES)_avx2.o $(LANES)_avx512.o

@@ -1,16 +1,11 @@
 #include "lang/symbols.h"
 
+#include "base/hash.h"
+
 #include <string.h>
 
-/* FNV-1a. */
-static uint32_t hash(const char *name, size_t length) {
-    uint32_t state = 2166136261U;
-    for (size_t i = 0; i < length; i++) state = (state ^ (unsigned char)name[i]) * 16777619U;
-    return state;
-}
-
 Symbol *symbols_intern(Symbols *symbols, const char *name, size_t length) {
-    Symbol **bucket = &symbols->buckets[hash(name, length) % SYMBOL_BUCKETS];
+    Symbol **bucket = &symbols->buckets[hash_add(HASH_START, name, length) % SYMBOL_BUCKETS];
     for (Symbol *symbol = *bucket; symbol; symbol = symbol->next_in_bucket)
         if (strncmp(symbol->name, name, length) == 0 && !symbol->name[length]) return symbol;
     Symbol *symbol = ARENA_NEW(symbols->arena, Symbol, 1);

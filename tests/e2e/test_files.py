@@ -5,7 +5,7 @@ import struct
 
 from harness import ShellTest
 
-TYPES = "float double int uint long ulong short ushort char uchar".split()
+TYPES = ["float", "double", "int", "uint", "long", "ulong", "short", "ushort", "char", "uchar"]
 
 
 class Matrices(ShellTest):

@@ -86,9 +86,19 @@ static const char *fix_unset(const Subject *subject, const FaultGroup *group) {
            "there is no data for it), then call __syncthreads().";
 }
 
+static void word_format(const Subject *subject, const FaultGroup *group, Finding *finding) {
+    finding->headline = "printf's format asks for more than its arguments hold";
+    finding->explanation = subject_format(subject, "%s prints garbage here.", who(subject, group));
+    finding->fix = "Give each % an argument of its type: %d for an int, %f for a float or a "
+                   "double, %lld for a long long.";
+}
+
 static void word_unset(const Subject *subject, const FaultGroup *group, Finding *finding) {
     const SimFault *fault = &group->fault;
-
+    if (fault->unset.use == USE_FORMAT) {
+        word_format(subject, group, finding);
+        return;
+    }
     const char *what = group->text ? group->text : "a variable";
     if (group->has_region)
         what = subject_element(subject, &group->region, group->offset, group->region.type ? 1 : 4);

@@ -155,7 +155,14 @@ typedef enum {
     BOUNDS_WRONG_SPACE,  /* an atomic on local memory, say */
 } BoundsCause;
 
-typedef enum { USE_BRANCH, USE_ADDRESS, USE_ATOMIC, USE_PRINTF, USE_OUTPUT } UnsetUse;
+typedef enum {
+    USE_BRANCH,
+    USE_ADDRESS,
+    USE_ATOMIC,
+    USE_PRINTF,
+    USE_FORMAT, /* printf's format asks for more bytes than were passed */
+    USE_OUTPUT,
+} UnsetUse;
 
 typedef enum {
     MASK_OMITS_CALLER,  /* `lanes` are not in their own mask */

@@ -47,8 +47,7 @@ static uint64_t next_argument(Printer *printer, uint32_t size) {
     bool is_known = false,
          is_there = regions_peek(warp, printer->lane, address, &value, size, &is_known);
     if (is_known || !warp->machine->checked) return value;
-    Origin origin = {.thread = (uint16_t)thread_number(warp, printer->lane),
-                     .variable = "an argument that printf's format asks for"};
+    Origin origin = {.thread = (uint16_t)thread_number(warp, printer->lane)};
     if (is_there) {
         View view = regions_view(warp, regions_find(warp->machine, address));
         Origin stored =
@@ -56,7 +55,8 @@ static uint64_t next_argument(Printer *printer, uint32_t size) {
                 .origin;
         if (stored.site) origin = stored;
     }
-    unset_report(warp, printer->op, 1U << printer->lane, origin, USE_PRINTF, NULL, 0);
+    unset_report(warp, printer->op, 1U << printer->lane, origin,
+                 origin.site ? USE_PRINTF : USE_FORMAT, NULL, 0);
     return value;
 }
 

@@ -96,6 +96,7 @@ __device__ Big made(int count) {
     return big;
 }
 __global__ void padded(void *out) { Big big = made(7); ((Big *)out)[threadIdx.x] = big; }
+__global__ void misformats(int *out) { printf("%f", out[0]); }
 __device__ int calls;
 __global__ void remembers(int *out) { out[0] = ++calls; }
 """
@@ -213,6 +214,10 @@ class Flow(ShellTest):
         self.assertEqual(
             result.output, "[7   |+1.23e+03|   ab|xy|-2|1099511627776|%|10|-001.500|  5]"
         )
+
+    def test_a_format_that_does_not_fit_its_arguments(self):
+        result = self.json(self.kernel(FLOW) + "misformats<<<1, 1>>>(zeros(1, int))", status=1)
+        self.assertRegex(result.problems[0]["message"], "^printf's format asks for more")
 
     def test_device_variables_are_shared_by_both_builds(self):
         script = "N = zeros(1, int); remembers<<<1, 1>>>(N); set checks off; remembers<<<1, 1>>>(N)"

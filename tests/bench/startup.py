@@ -19,7 +19,7 @@ from pathlib import Path
 PROMPT = b"warp> "
 PATIENCE = 60
 KERNEL = "__global__ void scale(float *x) { x[threadIdx.x] *= %d; }\n"
-SPIN = "__global__ void spin(volatile float *x) { for (;;) x[0] = 1; }\n"
+SPIN = "__global__ void spin(volatile float *x) { do x[0] = 1; while (x[0]); }\n"
 SLOW_TO_COMPILE = "#include <curand_kernel.h>\n#include <regex>\n" + KERNEL
 MATRICES = "A = iota(64, 64); C = empty(64, 64)"
 

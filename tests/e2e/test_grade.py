@@ -129,7 +129,7 @@ class Accidents(GradeTest):
 
     def test_a_slow_kernel_meets_the_time_limit(self):
         self.write("slow.warp", DOUBLE.replace("def check", "set steps 1 << 40\n    def check"))
-        source = "__global__ void twice(float *x, int n) { while (n) x[threadIdx.x] += 1; }"
+        source = "__global__ void twice(float *x, int n) { while (x[0] == x[0]) x[0] = 1; }"
         self.assert_all_fail({"a.cu": (source, "allowed")}, "--time", "2", exercise="slow.warp")
 
     def test_a_case_that_needs_too_much_memory_meets_the_limit(self):

@@ -47,7 +47,7 @@ class Prompt(ShellTest):
         self.run_line(terminal, "vars", "No variables yet.*")
 
     def test_ctrl_c_undoes_a_loop_and_a_launch(self):
-        load = self.kernel("__global__ void spin(volatile float *x) { for (;;) x[0] = 9; }")
+        load = self.kernel("__global__ void spin(volatile float *x) { do x[0] = 9; while (x[0]); }")
         terminal = self.start()
         self.run_line(terminal, load.strip() + "; set steps 1 << 60; A = [1 2]", r"spin\(.*")
         for endless, sign in (

@@ -27,6 +27,14 @@ static const U32 BIT[WARP_SIZE] = {EIGHT_BITS(0), EIGHT_BITS(8), EIGHT_BITS(16),
 static const U64 WIDE_BIT[WARP_SIZE] = {EIGHT_BITS(0), EIGHT_BITS(8), EIGHT_BITS(16),
                                         EIGHT_BITS(24)};
 
+#define EIGHT_NUMBERS(from)                                                                        \
+    (from), (from) + 1, (from) + 2, (from) + 3, (from) + 4, (from) + 5, (from) + 6, (from) + 7
+#define LANE_NUMBERS EIGHT_NUMBERS(0), EIGHT_NUMBERS(8), EIGHT_NUMBERS(16), EIGHT_NUMBERS(24)
+static const U32 NUMBER[WARP_SIZE] = {LANE_NUMBERS};
+static const U64 WIDE_NUMBER[WARP_SIZE] = {LANE_NUMBERS};
+
+enum { SEEN_MISALIGNED = 31, SEEN_OUTSIDE = 32, SEEN_SPREAD = 64, SEEN_GAP = 128 };
+
 /* A result may replace an input, but only in the same lane. */
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpass-failed" /* not every loop can be vectorised */
@@ -201,26 +209,25 @@ static inline U32 with_sign(U32 value, S32 sign) {
     static void blend(void *to, const void *from, LaneMask lanes) {                                \
         select(to, from, to, &lanes);                                                              \
     }
-/* An offset that is negative or past `last` sets the top bit of `outside`. */
-#define DEFINE_LOCATE(name, Type, bits)                                                            \
+/* What any lane sees goes into one word, since folding a vector costs more than testing it. */
+#define DEFINE_LOCATE(name, Type, bits, numbers)                                                   \
     static bool name(const void *addresses, const LaneBounds *bounds, U64 *offsets,                \
                      AccessPattern *pattern) {                                                     \
         const Type *address = addresses;                                                           \
         Type bias = (Type)bounds->bias, last = (Type)bounds->last, lanes = bounds->lanes;          \
-        Type size = bounds->size, leader = (Type)__builtin_ctz(bounds->lanes);                     \
-        Type first = address[leader] + bias, expected = first - leader * size;                     \
-        Type outside = 0, spread = 0, gaps = 0;                                                    \
+        Type size = bounds->size, shift = (Type)__builtin_ctz(bounds->size);                       \
+        Type leader = (Type)__builtin_ctz(bounds->lanes), first = address[leader] + bias;          \
+        Type start = first - leader * size, seen = 0;                                              \
         EACH_LANE {                                                                                \
             Type active = lanes & bits[i] ? ~(Type)0 : 0;                                          \
             Type offset = ((address[i] + bias) & active) | (first & ~active);                      \
+            Type gap = (offset ^ (start + (numbers[i] << shift))) & active;                        \
             offsets[i] = offset;                                                                   \
-            outside |= offset | (last - offset);                                                   \
-            spread |= offset ^ first;                                                              \
-            gaps |= (offset ^ expected) & active;                                                  \
-            expected += size;                                                                      \
+            seen |= (offset & (size - 1)) | (offset > last ? (Type)SEEN_OUTSIDE : 0) |             \
+                    (offset != first ? (Type)SEEN_SPREAD : 0) | (gap ? (Type)SEEN_GAP : 0);        \
         }                                                                                          \
-        *pattern = pattern_of(bounds->lanes, spread == 0, gaps == 0);                              \
-        return !(outside >> (sizeof(Type) * 8 - 1)) && !((spread | first) & (size - 1));           \
+        *pattern = pattern_of(bounds->lanes, !(seen & SEEN_SPREAD), !(seen & SEEN_GAP));           \
+        return !(seen & (SEEN_MISALIGNED | SEEN_OUTSIDE));                                         \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -234,8 +241,8 @@ COMPARISON_KERNELS(DEFINE_COMPARISON)
 MASK_KERNELS(DEFINE_MASK)
 DEFINE_SELECT(select32, blend32, U32, BIT)
 DEFINE_SELECT(select64, blend64, U64, WIDE_BIT)
-DEFINE_LOCATE(locate32, U32, BIT)
-DEFINE_LOCATE(locate64, U64, WIDE_BIT)
+DEFINE_LOCATE(locate32, U32, BIT, NUMBER)
+DEFINE_LOCATE(locate64, U64, WIDE_BIT, WIDE_NUMBER)
 
 static void blend_mask(void *to, const void *from, LaneMask lanes) {
     *(U32 *)to = (*(U32 *)to & ~lanes) | (*(const U32 *)from & lanes);

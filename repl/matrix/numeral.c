@@ -168,8 +168,8 @@ bool numeral_was_rounded(const Numeral *numeral, Scalar value) {
     Scalar whole;
     if (numeral->is_plain_integer)
         return !integer_value(numeral, &whole) || scalar_compare(whole, value) != SCALAR_EQUAL;
-    int last_place = numeral->exponent;
-    for (; digits % 10 == 0; digits /= 10) last_place++;
+    while (digits % 10 == 0) digits /= 10;
     double written = real_size(numeral, TYPE_DOUBLE), lost = fabs(fabs(value.f) - written);
-    return value.f == 0 || (lost > written * 1e-15 && lost > 0.5000001 * pow(10, last_place));
+    double last_place = written / (double)digits;
+    return value.f == 0 || (lost > written * 1e-15 && lost > 0.5000001 * last_place);
 }

@@ -64,11 +64,8 @@ const char *subject_source(const Subject *subject, uint32_t site, int ahead) {
     const PtxSite *place = site_at(subject, site);
     const char *text = place ? subject->module->files[place->file].text : NULL;
     int64_t wanted = place ? (int64_t)place->line + ahead : 0;
-    for (int64_t line = 1; text && line < wanted; line++) {
-        text = strchr(text, '\n');
-        if (text) text++;
-    }
     if (!text || wanted < 1) return "";
+    text = text_line_at(text, (size_t)wanted);
     return arena_strndup(subject->arena, text, strcspn(text, "\r\n"));
 }
 

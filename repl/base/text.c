@@ -84,6 +84,14 @@ size_t text_word_length(const char *at) {
     return length;
 }
 
+const char *text_line_at(const char *string, size_t line) {
+    for (; line > 1 && *string; line--) {
+        string += strcspn(string, "\n");
+        string += *string == '\n';
+    }
+    return string;
+}
+
 const char *text_plural(unsigned long long count) {
     return count == 1 ? "" : "s";
 }

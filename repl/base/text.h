@@ -36,6 +36,8 @@ bool text_has_word(const char *words, const char *word);
 
 /* The length of the letters, digits and underscores at `at`; 0 if it is anything else. */
 size_t text_word_length(const char *at);
+/* Where line number `line` starts, counting from 1; the end of the string if there is none. */
+const char *text_line_at(const char *string, size_t line);
 
 /* "" for one, else "s". */
 const char *text_plural(unsigned long long count);

@@ -7,6 +7,7 @@
 #include "compile/diagnostics.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "base/unicode.h"
 #include "compile/outline.h"
 
@@ -123,7 +124,7 @@ static void add_detail(Reteller *reteller, const char *detail) {
 }
 
 static const char *users_line(Arena *arena, const SourceFile *file, uint32_t number) {
-    const char *start = file ? outline_line(file->text, number) : "";
+    const char *start = file ? text_line_at(file->text, number) : "";
     char *line = arena_strndup(arena, start, strcspn(start, "\n"));
     for (char *tab = line; (tab = strchr(tab, '\t'));) *tab = ' ';
     return line;

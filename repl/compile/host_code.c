@@ -1,5 +1,6 @@
 #include "compile/host_code.h"
 
+#include "base/text.h"
 #include "compile/diagnostics.h"
 #include "compile/outline.h"
 
@@ -42,7 +43,7 @@ const char *host_code_drop(Arena *arena, const Sources *sources, const char *mes
     const char *text = file->copy_text;
     for (size_t i = 0; i < count; i++) {
         bool is_runtimes = mentions_runtime(errors[i].text) ||
-                           mentions_runtime(outline_line(file->text, errors[i].line));
+                           mentions_runtime(text_line_at(file->text, errors[i].line));
         if (errors[i].file != file || !is_runtimes ||
             !outline_host_body(text, errors[i].line, &start, &end))
             return NULL;

@@ -63,14 +63,6 @@ char *outline_mask(const char *text, bool hide_directives) {
     return mask;
 }
 
-const char *outline_line(const char *text, uint32_t line) {
-    for (; line > 1 && *text; line--) {
-        text += strcspn(text, "\n");
-        text += *text == '\n';
-    }
-    return text;
-}
-
 static uint32_t line_number(const char *text, const char *at) {
     uint32_t line = 1;
     for (; text < at; text++) line += *text == '\n';
@@ -98,7 +90,7 @@ static const char *declaration_start(const char *mask, const char *at) {
 }
 
 static bool is_comment_line(const char *text, const char *mask, uint32_t line) {
-    size_t start = (size_t)(outline_line(text, line) - text);
+    size_t start = (size_t)(text_line_at(text, line) - text);
     size_t first = start + strspn(text + start, " \t");
     return text[first] != '\n' && text[first] != '#' &&
            mask[start + strspn(mask + start, " \t")] == '\n';
@@ -111,10 +103,10 @@ static bool contains(const char *start, const char *end, const char *word) {
 /* A kernel that a macro defines has just its one line. */
 static void find_extent(const char *text, const char *mask, uint32_t line, uint32_t *first,
                         uint32_t *last) {
-    const char *at = outline_line(mask, line), *body = at + strcspn(at, "{;");
+    const char *at = text_line_at(mask, line), *body = at + strcspn(at, "{;");
     const char *start = declaration_start(mask, at);
     *first = *last = line;
-    if (start >= outline_line(at, 2) || !contains(start, outline_line(at, 2), "__global__")) return;
+    if (start >= text_line_at(at, 2) || !contains(start, text_line_at(at, 2), "__global__")) return;
     *first = MIN(line, line_number(mask, start));
     while (*first > 1 && is_comment_line(text, mask, *first - 1)) --*first;
     if (*body == '{') *last = line_number(mask, skip_brackets(body, '{', '}'));
@@ -133,12 +125,12 @@ static bool is_word(const char *mask, const char *at, const char *word) {
 
 bool outline_host_body(const char *text, uint32_t line, size_t *start, size_t *end) {
     char *mask = outline_mask(text, true);
-    const char *wanted = outline_line(mask, line), *open = mask, *close = mask, *head = mask;
+    const char *wanted = text_line_at(mask, line), *open = mask, *close = mask, *head = mask;
     while (close <= wanted && (open = strchr(close, '{'))) {
         head = declaration_start(mask, open);
         close = is_word(mask, head, "namespace") ? open + 1 : skip_brackets(open, '{', '}');
     }
-    bool is_host = open && open < outline_line(wanted, 2) && close[-1] == '}' &&
+    bool is_host = open && open < text_line_at(wanted, 2) && close[-1] == '}' &&
                    contains(head, open, ")") && !contains(head, close, "__global__") &&
                    !contains(head, close, "__device__");
     *start = is_host ? (size_t)(open + 1 - mask) : 0;

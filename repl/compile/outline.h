@@ -13,9 +13,6 @@ const char *outline_skip_literal(const char *text, const char *at);
  * The caller frees it. */
 char *outline_mask(const char *text, bool hide_directives);
 
-/* The start of a line, counted from 1; the end of the text if it has too few. */
-const char *outline_line(const char *text, uint32_t line);
-
 /* The last that is not blank. */
 uint32_t outline_last_line(const char *text);
 

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "base/unicode.h"
 #include "compile/builtin.h"
 #include "compile/cleanup.h"
@@ -128,7 +129,7 @@ static bool make_copy(Sources *sources, size_t file, Error *error) {
     char *mask = outline_mask(text, false);
     Text copy = {0};
     bool is_fine = true;
-    for (const char *line = text; *line && is_fine; line = outline_line(line, 2)) {
+    for (const char *line = text; *line && is_fine; line = text_line_at(line, 2)) {
         size_t length = 0, index = NO_FILE;
         const char *name = find_included(text, mask, (size_t)(line - text), &length);
         if (!name) continue;

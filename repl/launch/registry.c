@@ -262,16 +262,6 @@ void registry_list(Registry *registry, KernelScope scope, KernelList *kernels) {
     families_free(&loaded_families);
 }
 
-void registry_list_templates(Registry *registry, TemplateList *templates) {
-    for (size_t i = 0; i < registry->loaded.count; i++) {
-        const Loaded *loaded = &registry->loaded.items[i];
-        size_t count;
-        const KernelTemplate *each = unit_templates(loaded->file->unit, &count);
-        for (size_t j = 0; j < count; j++)
-            if (!families_have(&loaded->hidden, each[j].name)) LIST_PUSH(*templates, &each[j]);
-    }
-}
-
 void registry_list_units(Registry *registry, UnitList *units) {
     for (size_t i = 0; i < registry->loaded.count; i++)
         LIST_PUSH(*units, registry->loaded.items[i].file->unit);

@@ -8,7 +8,6 @@
 
 /* A zeroed one is empty; free(items) releases it. */
 typedef LIST(const Kernel *) KernelList;
-typedef LIST(const KernelTemplate *) TemplateList;
 typedef LIST(Unit *) UnitList;
 
 typedef enum {
@@ -41,7 +40,6 @@ void registry_unload_all(Registry *registry);
 /* Each appends, in the order of loading. Built-in kernels come last, and listing them parses their
  * files: builtin_kernels gives their names alone. */
 void registry_list(Registry *registry, KernelScope scope, KernelList *kernels);
-void registry_list_templates(Registry *registry, TemplateList *templates);
 void registry_list_units(Registry *registry, UnitList *units);
 /* The loaded files, the latest first; NULL past the last. */
 KernelFile *registry_recent_file(Registry *registry, size_t age);

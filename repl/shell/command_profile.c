@@ -4,7 +4,7 @@
 #include "analysis/bottleneck.h"
 #include "base/memory.h"
 #include "base/suggest.h"
-#include "compile/outline.h"
+#include "base/text.h"
 #include "launch/replay.h"
 
 #include <stdlib.h>
@@ -168,7 +168,7 @@ static void show(Output *out, const Profile *profile) {
     show_counts(out, STYLE_BOLD, &profile->total);
     if (profile->worst && profile->worst->file->text)
         output_source_line(out, profile->worst->number,
-                           outline_line(profile->worst->file->text, profile->worst->number));
+                           text_line_at(profile->worst->file->text, profile->worst->number));
     output_paragraph(out, STYLE_PLAIN, 0, "%s", text_string(&profile->advice));
     if (profile->replay->result.status != SIM_FINISHED)
         output_note(out, "this launch has a fault, so the counts cover only the part that worked.");

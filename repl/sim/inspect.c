@@ -33,13 +33,6 @@ size_t sim_call_stack(const SimWarp *warp, uint32_t lane, SimCall *calls, size_t
     return count;
 }
 
-LaneState sim_lane_state(const SimWarp *warp, uint32_t lane) {
-    if (!(inside(warp)->live >> lane & 1)) return LANE_EXITED;
-    const Group *group = group_of(inside(warp), lane);
-    if (group && group->state == GROUP_AT_BARRIER) return LANE_AT_BARRIER;
-    return group && group == inside(warp)->current ? LANE_RUNNING : LANE_WAITING;
-}
-
 static bool read_slot(const Warp *warp, uint32_t lane, const SimFrame *frame, Slot slot, void *out,
                       size_t size) {
     uint64_t value = slot_get(frame, slot, lane);

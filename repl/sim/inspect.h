@@ -16,10 +16,6 @@ typedef struct {
 /* Fills `calls`, innermost first, and returns how many; 0 once the lane has exited. */
 size_t sim_call_stack(const SimWarp *warp, uint32_t lane, SimCall *calls, size_t capacity);
 
-typedef enum { LANE_RUNNING, LANE_WAITING, LANE_AT_BARRIER, LANE_EXITED } LaneState;
-
-LaneState sim_lane_state(const SimWarp *warp, uint32_t lane);
-
 /* Copies `size` bytes of a variable. False if nothing has written them (in a checked launch), or
  * if they cannot be reached. */
 bool sim_read_place(const SimWarp *warp, uint32_t lane, const SimFrame *frame,

@@ -68,12 +68,8 @@ const char *words_verb(AccessKind kind) {
 }
 
 void words_source_line(Text *out, const PtxFile *file, uint32_t line) {
-    const char *at = file->text;
-    for (uint32_t number = 1; at && number < line; number++) {
-        at = strchr(at, '\n');
-        if (at) at++;
-    }
-    if (!at) return;
+    if (!file->text) return;
+    const char *at = text_line_at(file->text, line);
     int indent = 0;
     for (; *at == ' ' || *at == '\t'; at++) indent += *at == '\t' ? TAB_WIDTH : 1;
     text_printf(out, "%*s%.*s", indent / 2, "", (int)strcspn(at, "\r\n"), at);

@@ -30,9 +30,6 @@ TIMEOUT = 300
 INHERITED = ("PATH", "LD_LIBRARY_PATH", "TMPDIR")
 INHERITED_PREFIXES = ("CUDA", "NVIDIA", "NVCC", "WARPSH", "ASAN", "LSAN", "UBSAN")
 
-# For a test whose point is its size, and whose code a smaller test also runs.
-heavy = unittest.skipIf(SANITIZED, "too slow under the sanitizers")
-
 
 def reject_constant(name):
     raise ValueError(f"{name} is not JSON")
